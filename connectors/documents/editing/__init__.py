@@ -1,0 +1,1 @@
+"""Changes Word, Excel, PDF and PowerPoint files, and leaves all else in them as it is."""
