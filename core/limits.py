@@ -188,6 +188,15 @@ KNOWLEDGE_PASSAGE_CHARACTERS = 1000
 KNOWLEDGE_LINKS = 30
 KNOWLEDGE_DIFF_LINES = 5000  # from the first change to the last; more are shown as all replaced
 
+# PDF, Word, Excel and PowerPoint files
+DOCUMENT_BYTES = 50 * MEGABYTE
+DOCUMENT_INFLATED_BYTES = 300 * MEGABYTE  # all parts of an Office file
+DOCUMENT_PARTS = 20_000
+DOCUMENT_PAGES = 5000
+DOCUMENT_CELLS = 2_000_000  # of one workbook, with the gaps between filled cells
+DOCUMENT_CHARACTERS = 30_000_000  # of text in one file
+DOCUMENT_HEADING_CHARACTERS = 200
+
 # Approvals
 GRANT_MINUTES = 10
 PROMPT_SECONDS = 15 * 60  # with no answer, after which the run goes on unattended
