@@ -39,7 +39,18 @@ class SearchConnection(Definition):
         return self
 
 
+class BrowserConnection(Definition):
+    path: str | None = None  # None: the Chromium on PATH
+    sandbox: bool = True
+
+    @model_validator(mode="before")
+    @classmethod
+    def _may_be_a_path(cls, written: object) -> object:
+        return {"path": written} if isinstance(written, str) else written
+
+
 class Connections(Definition):
+    browser: BrowserConnection = Field(default_factory=BrowserConnection)
     search: SearchConnection | None = None  # None: ddgs
     slack: SlackConnection = Field(default_factory=SlackConnection)
     notion: NotionConnection = Field(default_factory=NotionConnection)

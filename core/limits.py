@@ -43,6 +43,24 @@ HOST_IDLE_SECONDS = 5.0  # how long an unused host keeps its connections
 HOST_ADDRESS_SECONDS = 30.0  # how long a host in use keeps the addresses of its name
 VALIDATOR_SECONDS = 24 * 3600  # how long "304 Not Modified" is believed without a full read
 
+# The browser
+BROWSER_PAGES = 3  # drawn at once
+BROWSER_START_SECONDS = 60.0
+BROWSER_CLOSE_SECONDS = 10.0
+BROWSER_IDLE_SECONDS = 60.0
+BROWSER_HEAP_MEGABYTES = 512  # for the scripts of one page
+RENDER_SECONDS = 90.0  # one attempt at one page, with all its steps
+RENDER_ATTEMPTS = 2
+RENDER_BYTES = 100 * MEGABYTE  # all that one page transfers, and again once decompressed
+RENDER_REQUESTS = 2000
+RENDER_CONNECTIONS = 500
+RENDER_CLICKS = 10
+RENDER_STEP_SECONDS = 15.0  # for the element of a `click` or `wait_for` to show
+RENDER_QUIET_SECONDS = 0.5  # without a request, a short timer or new text: the page is drawn
+RENDER_TIMER_SECONDS = 3.0  # the longest timer that is waited for
+RENDER_SETTLE_SECONDS = 10.0  # after which a page that is never quiet is taken as it is
+RENDER_HOLD_SECONDS = 24 * 3600  # for which a page with a newly failing part is not believed
+
 # Child processes
 CHILDREN = 2
 CHILD_MEMORY_BYTES = 1024 * MEGABYTE
@@ -55,6 +73,7 @@ CHILD_WAIT_FACTOR = 10  # a busy machine may stretch the CPU time by this much
 PAGE_DEPTH = 1000  # elements inside one another
 PAGE_BLOCKS = 250_000  # paragraphs, headings, list items and table rows
 TABLE_COLUMNS = 100  # that are tied to a header; further ones are compared by their place
+LINK_CHARACTERS = 8000  # of a target; a longer one is not compared
 WEIGHED_CHANGES = 1000  # on one page; the rest are reported without a test for clocks and counters
 MARKED_CHARACTERS = 200_000  # of one text that are marked word by word; the rest by the phrase
 

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Mapping
-from typing import Annotated, Any, cast
+from typing import Annotated, Any, Literal, Self, cast
 
 from pydantic import (
     AfterValidator,
@@ -13,6 +13,7 @@ from pydantic import (
     model_validator,
 )
 
+from ...core import limits
 from ...core.secrets import SecretName
 from ..scope import OptionCount, OptionLength, Patterns, Scope, as_list
 from ..source import Source
@@ -51,6 +52,19 @@ def _valid_selector(selector: str) -> str:
     return selector
 
 
+def _valid_target(target: str) -> str:
+    """What a step in the browser aims at."""
+    if not target.startswith("text="):
+        return _valid_selector(target)
+    if not target.removeprefix("text=").strip():
+        raise ValueError("give the words after `text=`, such as `text=Annual`")
+    return target
+
+
+def _renderer(written: object) -> object:
+    return written.strip().lower() if isinstance(written, str) else written
+
+
 def _plain_or_secret(value: object) -> object:
     """Settles which of the two is meant, so that a mistake gets one error rather than two."""
     match value:
@@ -67,6 +81,7 @@ def _plain_or_secret(value: object) -> object:
 
 
 _Selector = Annotated[str, OptionLength, BeforeValidator(_present), AfterValidator(_valid_selector)]
+_Target = Annotated[str, OptionLength, BeforeValidator(_present), AfterValidator(_valid_target)]
 _Values = Annotated[
     dict[str, Annotated[str | SecretName, BeforeValidator(_plain_or_secret)]], OptionCount
 ]
@@ -81,6 +96,11 @@ class Page(Scope):
     exclude: Annotated[tuple[_Selector, ...], OptionCount, BeforeValidator(as_list)] = ()
     ignore: Patterns = ()
     strict: bool = False
+    render: Annotated[Literal["browser"] | None, BeforeValidator(_renderer)] = None
+    click: Annotated[
+        tuple[_Target, ...], Field(max_length=limits.RENDER_CLICKS), BeforeValidator(as_list)
+    ] = ()
+    wait_for: _Target | None = None
     locale: str | None = None
     headers: _Values = Field(default_factory=dict[str, str | SecretName])
     cookies: _Values = Field(default_factory=dict[str, str | SecretName])
@@ -101,6 +121,17 @@ class Page(Scope):
         if isinstance(written, list):
             return ", ".join(str(_present(part)) for part in cast(list[object], written))
         return _present(written)
+
+    @field_validator("wait_for", mode="before")
+    @classmethod
+    def _not_left_empty(cls, written: object) -> object:
+        return _present(written)
+
+    @model_validator(mode="after")
+    def _steps_have_a_browser(self) -> Self:
+        if (self.click or self.wait_for) and not self.render:
+            raise ValueError("`click` and `wait_for` are steps in a browser; add `render: browser`")
+        return self
 
     @field_validator("locale")
     @classmethod
