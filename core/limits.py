@@ -355,3 +355,10 @@ HOST_FILE_BYTES = 4 * MEGABYTE
 SKILL_MANIFEST_BYTES = 128 * 1024
 SKILL_MANIFEST_DEPTH = 20
 SKILL_MANIFEST_TOOLS = 20
+
+# Replay and export
+REPLAY_SNAPSHOTS = 20_000  # compared in one replay
+REPLAY_MODEL_RUNS = 50  # reports that the model is asked to write again
+REPLAY_LEAD_IN_SNAPSHOTS = 14  # of each source, from before the start: enough to know what flaps
+EXPORT_ROWS_AT_ONCE = 5000
+EXPORT_REPORTS_AT_ONCE = 200
