@@ -77,6 +77,18 @@ LINK_CHARACTERS = 8000  # of a target; a longer one is not compared
 WEIGHED_CHANGES = 1000  # on one page; the rest are reported without a test for clocks and counters
 MARKED_CHARACTERS = 200_000  # of one text that are marked word by word; the rest by the phrase
 
+# Feeds, JSON and CSV
+JSON_DEPTH = 100
+CSV_ROWS = 1_000_000
+CSV_COLUMNS = 16_384
+CSV_CELLS = 5_000_000
+FEED_ENTRIES = 20_000
+DATA_HISTORY_BYTES = 24 * MEGABYTE  # of the earlier versions that are consulted for churn
+DATA_NOISE = 1000  # differences that are kept for viewing; the rest are set aside unlisted
+DATA_TUPLE_ITEMS = 16  # a list of figures up to this long is compared by place
+DATA_LABEL_CHARACTERS = 120
+DATA_EXCERPT_CHARACTERS = 200
+
 # Runs and reports
 STORE_LOCK_SECONDS = 60
 SNAPSHOTS_COMPARED = 4  # the last one, and those before it that show what churns

@@ -1,0 +1,1 @@
+"""Reads feeds, JSON and CSV, and decides which format a body is in."""
