@@ -164,8 +164,14 @@ RUNS_AT_ONCE = 16  # runs that the worker takes from Prefect; `lookout run` does
 SERVER_START_SECONDS = 180  # the first start also builds Prefect's database
 SERVER_STOP_SECONDS = 10
 RUN_STOP_SECONDS = 2  # how long a run may go on once the service is told to stop
-API_REQUEST_BYTES = MEGABYTE
+REQUEST_BYTES = 8 * MEGABYTE  # to the console or the local API; a form can triple a document
 LOG_FILE_BYTES = 5 * MEGABYTE  # each log also keeps its previous file
+
+# The console
+FORM_FIELDS = 5000
+SIGN_IN_LINK_SECONDS = 3600
+SIGN_IN_SECONDS = 30 * 24 * 3600
+WRONG_PASSWORD_SECONDS = 0.5  # before the next guess, by anyone
 
 # The model
 MODEL_REQUESTS = 20  # in one run. This and the next three are defaults of the `model` key
@@ -224,9 +230,12 @@ DOCUMENT_BYTES = 50 * MEGABYTE
 DOCUMENT_INFLATED_BYTES = 300 * MEGABYTE  # all parts of an Office file
 DOCUMENT_PARTS = 20_000
 DOCUMENT_PAGES = 5000
-DOCUMENT_CELLS = 2_000_000  # of one workbook, with the gaps between filled cells
+DOCUMENT_CELLS = 2_000_000  # of one sheet, with the gaps between filled cells
 DOCUMENT_CHARACTERS = 30_000_000  # of text in one file
 DOCUMENT_HEADING_CHARACTERS = 200
+DOCUMENT_CPU_SECONDS = 20.0  # for a file in the knowledge base, with more for each megabyte
+DOCUMENT_RETRY_SECONDS = 3600  # for which a refused file is not parsed again
+DOCUMENTS_EXPLAINED = 5  # of those that a search or grep left out
 
 # Approvals
 GRANT_MINUTES = 10

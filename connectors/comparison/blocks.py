@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 from enum import StrEnum
-from typing import Literal
+from typing import Literal, NamedTuple
 
 Kind = Literal["text", "heading", "row"]
 Cell = tuple[str, str]  # column header (may be empty) and value
@@ -26,6 +26,12 @@ class Aside(StrEnum):
     OUTSIDE = "outside the main content"
 
 
+class Link(NamedTuple):
+    text: str  # empty for a picture
+    address: str  # as written
+    base: str = ""  # what a relative address starts from
+
+
 @dataclass(slots=True)
 class Block:
     text: str
@@ -38,6 +44,7 @@ class Block:
     sign: str = ""  # what stands beside it and is not text: an icon's meaning, or a rank
     quoted: bool = field(default=False, compare=False)  # in a quotation or a testimonial
     repeated: bool = field(default=False, compare=False)  # its own list holds it more than once
+    links: tuple[Link, ...] = field(default=(), compare=False)
 
     @property
     def section(self) -> str:

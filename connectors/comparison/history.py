@@ -27,12 +27,12 @@ class History:
         self._before = before
 
     @cached_property
-    def _versions(self) -> list[Sequence[Block]]:
+    def versions(self) -> list[Sequence[Block]]:
         return [*self._earlier(), self._before]
 
     @cached_property
     def _texts(self) -> list[set[str]]:
-        return [{block.text for block in blocks} for blocks in self._versions]
+        return [{block.text for block in blocks} for blocks in self.versions]
 
     @cached_property
     def _replaced(self) -> list[set[str]]:
@@ -62,7 +62,7 @@ class History:
 
     def is_fleeting(self, text: str, kind: Callable[[Block], bool]) -> bool:
         """Whether every earlier step replaced a text of this kind, as this step does."""
-        steps = list(pairwise({b.text for b in blocks if kind(b)} for blocks in self._versions))
+        steps = list(pairwise({b.text for b in blocks if kind(b)} for blocks in self.versions))
         replaced = all(old - new and new - old for old, new in steps)
         return len(steps) >= 2 and replaced and not self._ever_stayed(text)
 

@@ -5,12 +5,14 @@ from collections.abc import Iterator, Sequence
 from .blocks import Block
 from .excerpts import changed_parts
 from .history import History, Versions
+from .link_noise import LinkJudge
+from .links import find_relinks
 from .matching import REORDERED, TOGGLED, find_differences
 from .noise import Judge
-from .pairing import Difference
+from .pairing import Difference, Pairing
 from .result import Change, Comparison, Noise
 from .signals import is_notice
-from .volatile import DATE_STAMP
+from .volatile import DATE_STAMP, ROTATION
 
 
 def compare_blocks(
@@ -21,10 +23,20 @@ def compare_blocks(
     strict: bool = False,
 ) -> Comparison:
     """`history` gives the versions that preceded `before`, oldest first, if they are needed."""
-    differences = find_differences(before, after, strict=strict)
+    pairing, past = Pairing(before, after), History(history, before)
+    differences = find_differences(pairing, strict=strict)
     in_content = sum(not found.reason and not found.block.aside for found in differences)
-    judge = None if strict else Judge(before, after, History(history, before), in_content)
-    judged = [item for difference in differences for item in _judge(difference, judge)]
+    judge = None if strict else Judge(before, after, past, in_content)
+    placed = [(found.place, *item) for found in differences for item in _judge(found, judge)]
+    if relinks := find_relinks(pairing):
+        if strict:
+            placed += [(one.place, one.change, None) for one in relinks if not one.same]
+        else:
+            rotating = {int(place) for place, _, why in placed if why == ROTATION}
+            links = LinkJudge(relinks, pairing, past, rotating)
+            placed += [(one.place, one.change, links.why_noise(one)) for one in relinks]
+        placed.sort(key=lambda item: item[0])
+    judged = [(change, reason) for _, change, reason in placed]
     # A new date is no news by itself, but it dates the changes that came with it.
     reported = (None, DATE_STAMP) if any(reason is None for _, reason in judged) else (None,)
     changes = tuple(change for change, reason in judged if reason in reported)

@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter, defaultdict
-from collections.abc import Hashable, Iterator, Sequence
+from collections.abc import Hashable, Iterator
 from functools import partial
 
 from ...core.limits import WEIGHED_CHANGES
@@ -24,11 +24,8 @@ _CANDIDATES = 4
 _SIMILAR = 0.5  # share of their words that an edit's two sides have in common
 
 
-def find_differences(
-    old: Sequence[Block], new: Sequence[Block], *, strict: bool
-) -> list[Difference]:
+def find_differences(pairing: Pairing, *, strict: bool) -> list[Difference]:
     """In the order of the new version. Each step pairs some of what earlier steps left."""
-    pairing = Pairing(old, new)
     found = list(_unchanged(pairing))
     # A row with new figures is surely an edit, so a long table is spared the tests for formatting.
     found += pairing.differences(pairing.pair_unique(partial(_row_name, pairing), _figures_differ))
@@ -37,7 +34,7 @@ def find_differences(
         found += pairing.differences(shifted_dates(pairing), "time zone")
     found += pairing.differences(_edited(pairing))
     place = -1
-    for i, block in enumerate(old):
+    for i, block in enumerate(pairing.old):
         place = pairing.partners.get(i, place)
         if i in pairing.old_left:
             found.append(Difference(block, None, place + 0.5))

@@ -126,7 +126,7 @@ class Judge:
         if self.history.rotates(before, after) or (
             _is_quotation(block) and self.history.is_fleeting(before, _is_quotation)
         ):
-            return "text that rotates at every capture"
+            return volatile.ROTATION
         return None
 
     def _is_counter(self, before: str, after: str, block: Block) -> bool:

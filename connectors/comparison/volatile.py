@@ -8,6 +8,7 @@ from .fingerprints import fingerprint
 CLOCK = "clock"
 COUNTER = "counter"
 DATE_STAMP = "date stamp"
+ROTATION = "text that rotates at every capture"
 
 LONGEST = 600  # characters; longer text is prose
 _MARK = "\ufffc"

@@ -41,6 +41,7 @@ def outline(found: Walk, *, selected_only: bool) -> list[Block]:
         is_like_last = last and last.kind == block.kind == "text" and last.aside == block.aside
         if last and is_like_last and are_one_line(last.text, block.text):
             last.text = f"{last.text} {block.text}"
+            last.links += block.links
         else:
             blocks.append(block)
     return blocks

@@ -3,7 +3,7 @@
 from dataclasses import dataclass, field
 
 from ...core.limits import TABLE_COLUMNS
-from ..comparison.blocks import Cell
+from ..comparison.blocks import Cell, Link
 
 _LABEL_LENGTH = 80  # of a header, or a spanning cell, that is repeated in every row
 
@@ -27,6 +27,7 @@ class Table:
     """Fed one row at a time."""
 
     row: list[RawCell] = field(default_factory=list[RawCell])
+    pictures: list[Link] = field(default_factory=list[Link])  # links with no text, in that row
     is_layout: bool = False  # the current row holds whole parts of the page
     headers: dict[int, str] = field(default_factory=dict[int, str])
     _from_above: dict[int, tuple[str, int]] = field(default_factory=dict[int, tuple[str, int]])

@@ -9,7 +9,8 @@ from lxml import etree
 
 from ...core.errors import UnreadableError
 from ...core.limits import PAGE_BLOCKS, PAGE_DEPTH
-from ..comparison.blocks import Block, Cell, row_text
+from ..comparison.blocks import Block, Cell, Link, row_text
+from .anchors import Anchors
 from .appearance import (
     gap_after,
     icon_state,
@@ -37,6 +38,7 @@ _ICONS = frozenset(("i", "span", "div", "img"))  # if they are empty; and any <s
 _HEADINGS = {f"h{level}": level for level in range(1, 7)}
 _INVISIBLE = re.compile("[\x00-\x08\x0e-\x1b\x7f\xad\u200b\u200e\u200f\u2060\ufeff\ue000-\uf8ff]")
 _HIDING_STYLE = re.compile(r"display\s*:\s*none")
+_PICTURES = 20  # that link to files, and that the line before them stands for
 _CELL_BLOCKS = 12  # a cell with more is part of the page's layout
 
 
@@ -90,17 +92,19 @@ class Walk:
     boxes: list[Box] = field(default_factory=list[Box])  # those with text, inner before outer
 
 
-def walk(root: Element, ignore: Sequence[re.Pattern[str]] = ()) -> Walk:
-    return _Walker(root, ignore).run()
+def walk(root: Element, ignore: Sequence[re.Pattern[str]] = (), *, url: str = "") -> Walk:
+    """`url` is the page's own, from which its relative links start."""
+    return _Walker(root, ignore, url).run()
 
 
 class _Walker:
-    def __init__(self, root: Element, ignore: Sequence[re.Pattern[str]]) -> None:
+    def __init__(self, root: Element, ignore: Sequence[re.Pattern[str]], url: str) -> None:
         self.root = root
         self.ignore = ignore
         self.found = Walk()
         self.box = Box(root, "", None, 0)
         self.pieces: list[str] = []
+        self.anchors = Anchors(root, url, self.pieces)
         self.linked = 0  # characters of `pieces` that are in links
         self.open_links = 0
         self.open_pres = 0
@@ -122,6 +126,7 @@ class _Walker:
                     continue
                 if tag == "a":
                     self.open_links += 1
+                    self.anchors.open(element)
                 if tag == "br":
                     self.flush()
                 elif tag not in _INLINE or element.get(SELECTED) is not None:
@@ -145,6 +150,7 @@ class _Walker:
                 text = element.tail
                 if tag == "a":
                     self.open_links -= 1
+                    self.anchors.close()
                 elif tag in ("s", "del", "strike") and self.pieces:
                     text = f" (struck out) {text or ''}"
                 if (
@@ -193,7 +199,7 @@ class _Walker:
             self.tables.append(Table())
 
     def close(self, box: Box, parent: Box) -> None:
-        if self.pieces:
+        if self.pieces or self.anchors.found:
             self.flush()
         if box.tag == "pre":
             self.open_pres -= 1
@@ -210,17 +216,35 @@ class _Walker:
 
     def flush(self) -> None:
         raw, linked = "".join(self.pieces), self.linked
+        lines = raw.splitlines(keepends=True) if self.open_pres else [raw]
+        links = self.anchors.take(lines)
         self.pieces.clear()
         self.linked = 0
-        for line in raw.splitlines() if self.open_pres else (raw,):
-            text = _tidy(line)
+        for number, line in enumerate(lines):
+            text, in_line = _tidy(line), tuple(links.get(number, ()))
             if self.ignore:
                 text = self.without_ignored(text)
+                in_line = self.links_without_ignored(in_line, text)
             if self.box.level:
                 text = text.strip("¶🔗 ").removesuffix(" #").removeprefix("# ")
             if text:
                 kind = "heading" if self.box.level else "text"
-                self.add(Block(text, kind=kind, link=linked >= 0.7 * len(text)))
+                self.add(Block(text, kind=kind, link=linked >= 0.7 * len(text), links=in_line))
+            elif in_line and self.tables:
+                self.tables[-1].pictures += in_line
+            elif in_line and self.found.blocks and len(self.found.blocks[-1].links) < _PICTURES:
+                self.found.blocks[-1].links += in_line
+
+    def links_without_ignored(self, links: Sequence[Link], text: str) -> tuple[Link, ...]:
+        """A link goes with its text, and patterns also see its target."""
+        kept = (Link(self.without_ignored(_tidy(link.text)), *link[1:]) for link in links)
+        return tuple(
+            link._replace(address=address)
+            for link, whole in zip(kept, links, strict=True)
+            if (link.text or not whole.text)
+            and link.text in text
+            and (address := self.without_ignored(link.address))
+        )
 
     def without_ignored(self, text: str) -> str:
         for pattern in self.ignore:
@@ -282,6 +306,7 @@ class _Walker:
             partly_selected = not box.selected and any(home.selected for home in homes)
             if len(cells) > 1 and not partly_selected and any(cell.text for cell in table.row):
                 link = bool(homes) and all(block.link for block in found.blocks[box.start :])
+                links = [one for block in found.blocks[box.start :] for one in block.links]
                 del found.blocks[box.start :], found.homes[box.start :]
                 while found.boxes and found.boxes[-1].start >= box.start:
                     found.boxes.pop()
@@ -289,8 +314,9 @@ class _Walker:
                     if box.element in icon.box.element.iterancestors("tr"):
                         icon.box = box
                 text = row_text(cells) or " | ".join(header for header, _ in cells if header)
-                self.add(Block(text, kind="row", cells=cells, link=link))
-        table.row, table.is_layout = [], False
+                kept = self.links_without_ignored(links, text) if self.ignore else links
+                self.add(Block(text, (), "row", cells, link=link, links=(*kept, *table.pictures)))
+        table.row, table.pictures, table.is_layout = [], [], False
 
 
 def _in_table_head(row: Box | None) -> bool:
