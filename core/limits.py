@@ -26,7 +26,7 @@ IMPORT_BRIEF_CHARACTERS = 8000
 URL_CHARACTERS = 8000
 PAGE_OPTION_CHARACTERS = 8000  # one selector, pattern, header or cookie
 PAGE_OPTION_ENTRIES = 200  # in one of `exclude`, `ignore`, `headers`, `cookies`
-PAGE_BYTES = 10 * MEGABYTE  # after decompression
+PAGE_BYTES = 25 * MEGABYTE  # after decompression
 PAGE_ENCODINGS = 2  # layers of compression
 PAGE_GZIP_MEMBERS = 1000
 FETCH_SECONDS = 20.0  # all hops and retries of one page, without its time in the queue
@@ -237,6 +237,11 @@ DOCUMENT_CPU_SECONDS = 20.0  # for a file in the knowledge base, with more for e
 DOCUMENT_RETRY_SECONDS = 3600  # for which a refused file is not parsed again
 DOCUMENTS_EXPLAINED = 5  # of those that a search or grep left out
 
+# Editing those files
+EDITS_WAITING = 200  # in one call, with those that wait for approval on the same document
+EDIT_CHARACTERS = MEGABYTE  # of those edits, as JSON
+EDIT_CELL_CHARACTERS = 32_767  # Excel's own
+
 # Approvals
 GRANT_MINUTES = 10
 PROMPT_SECONDS = 15 * 60  # with no answer, after which the run goes on unattended
@@ -381,5 +386,6 @@ SKILL_MANIFEST_TOOLS = 20
 REPLAY_SNAPSHOTS = 20_000  # compared in one replay
 REPLAY_MODEL_RUNS = 50  # reports that the model is asked to write again
 REPLAY_LEAD_IN_SNAPSHOTS = 14  # of each source, from before the start: enough to know what flaps
+REPLAY_FLAPPING_LEAD_IN_SNAPSHOTS = 200  # each spell of flapping bears on how the next one ends
 EXPORT_ROWS_AT_ONCE = 5000
 EXPORT_REPORTS_AT_ONCE = 200
