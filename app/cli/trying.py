@@ -65,13 +65,13 @@ def diff(
     noise: bool = False,
     json: Json = False,
 ) -> None:
-    """Compare two versions of a page, exactly as a run would.
+    """Compare two versions of a page, feed, data file or document, exactly as a run would.
 
     Args:
         before: A file or a URL.
         after: A file or a URL.
-        select: Compare only what this CSS selector matches.
-        exclude: Leave out what this CSS selector matches. May be repeated.
+        select: Compare only this part: a CSS selector, a JSON path, columns or headings.
+        exclude: Leave out a part, named as for --select. May be repeated.
         ignore: Leave out text that this regular expression matches. May be repeated.
         strict: Count every change of text.
         noise: Also show what was set aside as noise.

@@ -1,5 +1,6 @@
 """What a source said at a given moment."""
 
+import asyncio
 from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import datetime
@@ -26,16 +27,22 @@ class Proof:
         """All of the text, with no selector or noise rule applied."""
         from ...connectors.mcp import comparing as mcp
         from ...connectors.notion import snapshots as notion
-        from ...connectors.web.reading import read_page
 
         body, content_type = self.snapshot.body, self.snapshot.content_type
         if content_type == mcp.CONTENT_TYPE:
             return mcp.snapshot_text(body)
         if content_type == notion.CONTENT_TYPE:
             return notion.snapshot_text(body)
-        return read_page(
-            body, url=self.snapshot.final_url, content_type=content_type, strict=True
-        ).text
+        return asyncio.run(_page_text(self.snapshot))
+
+
+async def _page_text(snapshot: Snapshot) -> str:
+    from ...connectors.isolation import Isolation
+    from ...connectors.shared import Shared
+    from ...connectors.web.examining import whole_text
+
+    async with Shared() as shared:
+        return await shared.use(Isolation).call(whole_text, snapshot)
 
 
 def snapshot_at(workspace: Workspace, name: str, wanted: str, moment: datetime) -> Proof:

@@ -2,6 +2,7 @@
 
 import asyncio
 import mimetypes
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import UTC, datetime
@@ -31,6 +32,9 @@ from ...memory.snapshot import Snapshot
 from .granting import access_warnings, has_model, opened_shelf
 from .signals import leftover_signals
 from .skills_check import skill_warnings
+
+# Names such as `prices.json` are files. Others, such as `acme.org` or `acme.sh`, may be hosts.
+_FILE_TYPE = re.compile(r"text/(?!x-sh|org)|.*(?:json|xml|pdf)")
 
 
 @dataclass(frozen=True)
@@ -106,7 +110,7 @@ def _read_file(place: str) -> Snapshot | None:
     if not path.exists() or path.is_dir():
         host, slash, _ = place.partition("/")
         looks_like_host = ("." in host.strip(".") or ":" in host) and not Path(host).exists()
-        if looks_like_host and (slash or not content_type.startswith("text/")):
+        if looks_like_host and (slash or not _FILE_TYPE.match(content_type)):
             return None
         raise UsageError(f"there is no file {place}")
     with path.open("rb") as file:

@@ -31,12 +31,15 @@ class Browsed:
 
 
 def browse(snapshot: Snapshot, extraction: Extraction) -> Browsed:
-    from .reading import read_page
+    from ..formats.rules import rules_of
+    from .reading import read_capture
 
     url, content_type = snapshot.final_url, snapshot.content_type
-    page = read_page(snapshot.body, url=url, content_type=content_type, **extraction)
+    capture = read_capture(snapshot.body, url, content_type, rules_of(**extraction))
+    page = capture.page()
     links: dict[str, str] = {}
-    for link, label in _links(snapshot, extraction):
+    # Other formats spell their links out in their text.
+    for link, label in _links(snapshot, extraction) if capture.format in ("html", "text") else ():
         links[link] = links.get(link) or label
         if len(links) >= limits.PAGE_LINKS:
             break
@@ -44,9 +47,10 @@ def browse(snapshot: Snapshot, extraction: Extraction) -> Browsed:
 
 
 def _links(snapshot: Snapshot, extraction: Extraction) -> Iterator[tuple[str, str]]:
-    from .markup import SELECTED, apply_selectors, parse, to_html
+    from .markup import SELECTED, apply_selectors, parse, to_html, to_text
 
-    markup, _ = to_html(snapshot.body, snapshot.content_type, snapshot.final_url)
+    text = to_text(snapshot.body, snapshot.content_type)
+    markup, _ = to_html(text, snapshot.content_type, snapshot.final_url)
     select, exclude = extraction["select"], extraction["exclude"]
     root = apply_selectors(markup, select, exclude) if select or exclude else parse(markup)
     declared = root.find(".//base[@href]")

@@ -2,14 +2,19 @@
 
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
-from itertools import islice
+from itertools import chain, islice, takewhile
 
+from ...core import limits
 from ...core.errors import UnreadableError, UsageError
 from ..comparison.judging import compare_blocks
 from ..comparison.result import Comparison
-from .reading import PageText, read_page
+from ..formats.detection import DESCRIPTIONS
+from ..formats.json_data import JsonData
+from ..formats.rules import Rules, rules_of
+from .reading import Capture, PageText, read_capture
 
 _HISTORY = 3  # earlier captures that are consulted
+_PAGES = ("html", "text")
 _LONG_PAGE = 2000
 _SHORT_PAGE = 150  # characters; such a page may well be rewritten whole
 
@@ -34,27 +39,88 @@ def compare(
     if not captures or len(types) != len(captures):
         raise UsageError("compare needs at least one capture, and one content type or one for each")
 
-    def read(index: int) -> PageText:
-        return read_page(
-            captures[index],
-            url=url,
-            content_type=types[index],
-            select=select,
-            exclude=[exclude] if isinstance(exclude, str) else exclude,
-            ignore=[ignore] if isinstance(ignore, str) else ignore,
-            strict=strict,
-        )
-
-    def readable_earlier() -> Iterator[PageText]:
-        for index in reversed(range(len(captures) - 1)):
-            with suppress(UnreadableError):
-                yield read(index)
-
     try:
-        after = read(-1)
+        rules = rules_of(select, exclude, ignore, strict)
+        return Captures(captures, types, url, rules).compare()
     except UnreadableError as error:
         return Comparison("unreadable", error=str(error))
-    earlier = readable_earlier()
+
+
+class Captures:
+    """One page's captures, oldest first. Each is read when it is needed, and only once."""
+
+    def __init__(
+        self, bodies: Sequence[bytes], types: Sequence[str], url: str, rules: Rules
+    ) -> None:
+        self._bodies, self._types, self._url, self._rules = bodies, types, url, rules
+        self._read: dict[int, Capture] = {}
+
+    def read(self, age: int) -> Capture:
+        """The latest has age 0. Raises `UnreadableError`."""
+        if age not in self._read:
+            body, content_type = self._bodies[-1 - age], self._types[-1 - age]
+            self._read[age] = read_capture(body, self._url, content_type, self._rules)
+        return self._read[age]
+
+    def compare(self) -> Comparison:
+        """Raises `UnreadableError` if the latest cannot be read."""
+        after, earlier = self.read(0), self._readable_earlier()
+        age, before = next(earlier, (0, None))
+        if before is None:
+            return Comparison("unchanged")
+        if {before.format, after.format} == {"csv", "text"}:
+            before, after = self._both_as_csv(age) or (before, after)
+        if _stands_in(before, after):  # which is news, unless the page was like `after` before
+            recent = islice(self._readable_earlier(), _HISTORY + 1)
+            age, before = next(
+                (one for one in recent if one[1].format == after.format), (age, before)
+            )
+        if _stands_in(after, before):
+            raise UnreadableError(
+                f"the address gives {DESCRIPTIONS[after.format]} instead of "
+                f"{DESCRIPTIONS[before.format]} (“{after.excerpt:.100}”); if that is to last, "
+                "give the page a new `key`"
+            )
+        if isinstance(after.content, PageText) or before.format != after.format:
+            pages = chain([before.page()], (capture.page() for _, capture in earlier))
+            return _compare_pages(pages, after.page(), self._rules.strict)
+        found = after.content.compare([before.content])
+        if found.changes:  # only then is it worth reading what churned before
+            alike = takewhile(lambda one: one[1].format == after.format, self._history(age))
+            if history := [capture.content for _, capture in alike]:
+                found = after.content.compare([*reversed(history), before.content])
+        return found
+
+    def _readable_earlier(self, ages: range | None = None) -> Iterator[tuple[int, Capture]]:
+        for age in range(1, len(self._bodies)) if ages is None else ages:
+            with suppress(UnreadableError):
+                yield age, self.read(age)
+
+    def _history(self, beyond: int) -> Iterator[tuple[int, Capture]]:
+        """Parsed data takes many times its size in memory, so a large source gets fewer."""
+        most = min(_HISTORY, limits.DATA_HISTORY_BYTES // max(map(len, self._bodies)))
+        return self._readable_earlier(range(beyond + 1, len(self._bodies))[:most])
+
+    def _both_as_csv(self, age: int) -> tuple[Capture, Capture] | None:
+        """A table that nothing declares may be too short to recognise, but keeps its header."""
+        bodies = self._bodies[-1 - age], self._bodies[-1]
+        if len({body.partition(b"\n")[0].strip() for body in bodies}) > 1:
+            return None
+        old, new = (read_capture(body, self._url, "text/csv", self._rules) for body in bodies)
+        return old, new
+
+
+def _stands_in(capture: Capture, other: Capture) -> bool:
+    """A page, a message or an API's error, where there was something of another kind."""
+    if capture.format == other.format:
+        return False
+    if isinstance(capture.content, JsonData) and capture.content.error:
+        return True
+    return capture.format in _PAGES and other.format not in _PAGES
+
+
+def _compare_pages(earlier: Iterator[PageText], after: PageText, strict: bool) -> Comparison:
+    """`earlier` is latest first."""
     before, earlier = _skip_stand_ins(earlier)
     if before is None:
         return Comparison("unchanged")

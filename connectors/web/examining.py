@@ -31,33 +31,29 @@ def examine(
     new: Snapshot, earlier: Sequence[Snapshot], extraction: Extraction, *, new_rules: bool
 ) -> Baseline | Comparison:
     """With nothing earlier to compare it to, a readable page is a baseline."""
-    from .comparing import compare
+    from ..formats.rules import rules_of
+    from .comparing import Captures
 
+    snapshots = [*earlier, new]
+    bodies, types = [one.body for one in snapshots], [one.content_type for one in snapshots]
+    captures = Captures(bodies, types, new.final_url, rules_of(**extraction))
     if not earlier:
-        return _baseline(new, extraction)
-    captures = [*earlier, new]
-    comparison = compare(
-        [capture.body for capture in captures],
-        url=new.final_url,
-        content_type=[capture.content_type for capture in captures],
-        **extraction,
-    )
+        return Baseline(captures.read(0).excerpt)
+    comparison = captures.compare()
     if comparison.verdict == "unreadable":
         raise UnreadableError(comparison.error)
     if new_rules or comparison.changes:
-        # `compare` passes over a capture that today's rules cannot read, and what differs from
-        # a still older one is no news.
+        # A capture that today's rules cannot read is passed over, and what differs from a still
+        # older one is no news.
         try:
-            _baseline(earlier[-1], extraction)
+            captures.read(1)
         except UnreadableError:
-            return _baseline(new, extraction)
+            return Baseline(captures.read(0).excerpt)
     return comparison
 
 
-def _baseline(snapshot: Snapshot, extraction: Extraction) -> Baseline:
+def whole_text(snapshot: Snapshot) -> str:
     from .reading import read_page
 
-    text = read_page(
-        snapshot.body, url=snapshot.final_url, content_type=snapshot.content_type, **extraction
-    )
-    return Baseline(text.excerpt)
+    url, content_type = snapshot.final_url, snapshot.content_type
+    return read_page(snapshot.body, url=url, content_type=content_type, strict=True).text

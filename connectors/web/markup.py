@@ -4,7 +4,6 @@ import html
 import re
 from collections.abc import Sequence
 from contextlib import suppress
-from email.message import Message
 
 from bs4 import BeautifulSoup, Tag, UnicodeDammit
 from lxml import etree
@@ -12,6 +11,7 @@ from soupsieve import SelectorSyntaxError
 
 from ...core.errors import UnreadableError
 from ...core.limits import PAGE_BLOCKS, PAGE_DEPTH
+from ..formats.detection import is_markdown, media_type, parsed_type
 
 Element = etree._Element  # pyright: ignore[reportPrivateUsage]
 
@@ -19,29 +19,33 @@ SELECTED = "data-lookout-selected"
 TOO_DEEP = f"the page nests elements more than {PAGE_DEPTH:,} deep"
 TOO_LONG = f"the page has more than {PAGE_BLOCKS:,} blocks of text; watch a smaller page"
 
-_TEXT_TYPE = re.compile(r"text/.*|.*[/+](xml|json|javascript|x-yaml|yaml|toml|octet-stream)")
-_BINARY_START = (b"%PDF-", b"PK\x03\x04", b"\x89PNG", b"GIF8", b"\xff\xd8\xff", b"\x1f\x8b")
+_READABLE = "text, a feed, or a PDF, Word, Excel or PowerPoint file"
+_BINARY_START = (b"PK\x03\x04", b"\x89PNG", b"GIF8", b"\xff\xd8\xff", b"\x1f\x8b")
 _CONTROL = re.compile(r"[\x00-\x08\x0e-\x1a]")
 _HTML_START = re.compile(r"\s*<(!doctype html|html)", re.IGNORECASE)
 # Browsers read on past these end tags, and libxml2 does not.
 _EARLY_END = re.compile(r"</(?:html|body|HTML|BODY|Html|Body)\s*>")
 
 
-def to_html(body: bytes, content_type: str, url: str) -> tuple[str, bool]:
-    """The page as HTML, and whether it was written as HTML."""
-    header = Message()
-    header["content-type"] = content_type or "text/html"
-    media_type, charset = header.get_content_type(), header.get_content_charset()
-    if not _TEXT_TYPE.fullmatch(media_type):
-        raise UnreadableError(f"the page is {media_type}, not HTML, Markdown or plain text")
+def to_text(body: bytes, content_type: str) -> str:
+    header = parsed_type(content_type)
+    media, charset = header.get_content_type(), header.get_content_charset()
+    if media.startswith(("image/", "audio/", "video/", "font/")) and not media.endswith("xml"):
+        raise UnreadableError(f"the page is {media}, not {_READABLE}")
     text = "" if body.startswith(_BINARY_START) else _decode(body, charset)
     if (body and not text) or len(_CONTROL.findall(text, 0, 2000)) > min(len(text), 2000) / 20:
-        raise UnreadableError("the page is binary data, not HTML, Markdown or plain text")
-    if "html" in media_type or media_type.endswith("xml") or _HTML_START.match(text):
+        raise UnreadableError(f"the page is binary data, not {_READABLE}")
+    return text.removeprefix("\ufeff")
+
+
+def to_html(text: str, content_type: str, url: str) -> tuple[str, bool]:
+    """The page as HTML, and whether it was written as HTML."""
+    media = media_type(content_type)
+    if "html" in media or media.endswith("xml") or _HTML_START.match(text):
         return text, True
     if text.count("\n") > 2 * PAGE_BLOCKS:
         raise UnreadableError(TOO_LONG)
-    if "markdown" in media_type or re.match(r"[^?#]*\.(md|markdown)($|[?#])", url, re.IGNORECASE):
+    if is_markdown(content_type, url):
         return _render_markdown(text), False
     return f"<pre>{html.escape(text, quote=False)}</pre>", False
 

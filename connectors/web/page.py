@@ -52,6 +52,21 @@ def _valid_selector(selector: str) -> str:
     return selector
 
 
+def _valid_part(part: str) -> str:
+    """CSS for a web page, or a path for other formats. Only the body will tell which it is."""
+    if _PLAIN_SELECTOR.fullmatch(part):
+        return part
+    from ..formats.paths import parse_paths
+
+    try:
+        parse_paths(part)
+    except ValueError:
+        if part.startswith(("$", "json:", "jq:", ".[")):
+            raise
+        return _valid_selector(part)
+    return part
+
+
 def _valid_target(target: str) -> str:
     """What a step in the browser aims at."""
     if not target.startswith("text="):
@@ -80,7 +95,7 @@ def _plain_or_secret(value: object) -> object:
             raise ValueError("write the value as text, or as `{env: NAME}` for a secret")
 
 
-_Selector = Annotated[str, OptionLength, BeforeValidator(_present), AfterValidator(_valid_selector)]
+_Selector = Annotated[str, OptionLength, BeforeValidator(_present), AfterValidator(_valid_part)]
 _Target = Annotated[str, OptionLength, BeforeValidator(_present), AfterValidator(_valid_target)]
 _Values = Annotated[
     dict[str, Annotated[str | SecretName, BeforeValidator(_plain_or_secret)]], OptionCount

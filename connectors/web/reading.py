@@ -1,12 +1,20 @@
-"""Reads one capture of a page as blocks under headings."""
+"""Reads one capture of a page, in whichever format, as blocks under headings."""
 
-import re
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from itertools import islice
+from typing import Any, Protocol
 
 from ...core.errors import UnreadableError
 from ..comparison.blocks import Block
-from .markup import apply_selectors, parse, to_html
+from ..comparison.result import Comparison
+from ..formats.delimited import read_csv
+from ..formats.detection import Format, declared_format, document_kind, text_format
+from ..formats.feeds import is_json_feed, read_feed, read_json_feed
+from ..formats.json_data import load_json, read_json
+from ..formats.rules import Rules, rules_of
+from ..formats.sections import apply_rules
+from .markup import apply_selectors, parse, to_html, to_text
 from .outline import outline
 from .walk import walk
 from .walls import Wall, find_wall
@@ -48,6 +56,34 @@ class PageText:
         return text[:_EXCERPT_LENGTH].rsplit(" ", 1)[0].rstrip(" ·") + "…"
 
 
+class Data(Protocol):
+    """A feed, JSON or CSV. Its parts have ids, which pair them better than their wording can."""
+
+    @property
+    def title(self) -> str: ...
+
+    def blocks(self) -> Iterator[Block]: ...
+
+    def compare(self, earlier: Sequence[Any]) -> Comparison:
+        """Given at least one earlier version in the same format, oldest first."""
+        ...
+
+
+@dataclass(frozen=True)
+class Capture:
+    format: Format
+    content: PageText | Data
+
+    def page(self, most_blocks: int | None = None) -> PageText:
+        if isinstance(self.content, PageText):
+            return self.content
+        return PageText(self.content.title, list(islice(self.content.blocks(), most_blocks)))
+
+    @property
+    def excerpt(self) -> str:
+        return self.page(_EXCERPT_LENGTH).excerpt or "(empty)"
+
+
 def read_page(
     body: bytes,
     *,
@@ -58,12 +94,44 @@ def read_page(
     ignore: Sequence[str] = (),
     strict: bool = False,
 ) -> PageText:
-    """Raises `UnreadableError` for a wall, an error page, an empty shell or binary data."""
-    patterns = [_compile(pattern) for pattern in ignore]
-    markup, is_html = to_html(body, content_type, url)
+    """Raises `UnreadableError` for a wall, an error page, an empty shell or a damaged file."""
+    return read_capture(body, url, content_type, rules_of(select, exclude, ignore, strict)).page()
+
+
+def read_capture(body: bytes, url: str, content_type: str, rules: Rules) -> Capture:
+    if kind := document_kind(body, content_type, url):
+        from ..documents.reading import read_document
+
+        title, blocks = read_document(body, kind)
+        kept = apply_rules(blocks, rules)
+        return Capture(kind, PageText(title[:_EXCERPT_LENGTH], kept, rules.strict))
+    text = to_text(body, content_type)
+    format = text_format(text, content_type, url)
+    if format == "feed":
+        return Capture(format, read_feed(text, url, rules))
+    if format == "json":
+        declared = declared_format(content_type, url)
+        try:
+            value = load_json(text)
+        except UnreadableError:
+            if declared == "json" or text.lstrip().startswith("{"):
+                raise
+            format = declared or "text"  # it only began with a bracket, as a log may
+        else:
+            if is_json_feed(value):
+                return Capture("feed", read_json_feed(value, url, rules))
+            return Capture(format, read_json(value, rules, size=len(body)))
+    if format == "csv":
+        return Capture(format, read_csv(text, rules))
+    markup, is_html = to_html(text, content_type, url)
+    return Capture(format, _read_markup(markup, url, rules, is_html=is_html))
+
+
+def _read_markup(markup: str, url: str, rules: Rules, *, is_html: bool) -> PageText:
+    select, exclude, patterns = rules.select, rules.exclude, rules.ignore
     root = parse(markup)
     title = " ".join((root.findtext("head/title") or "").split())
-    blocks = outline(walk(root), selected_only=False)
+    blocks = outline(walk(root, url=url), selected_only=False)
     # Judged on the whole page, so that a wall is named as one and not as a missing selector.
     wall = find_wall(root, blocks, title=title, url=url, is_html=is_html)
     if wall and wall.certain:
@@ -71,7 +139,7 @@ def read_page(
     if select or exclude:
         root = apply_selectors(markup, select, exclude)
     if select or exclude or patterns:
-        blocks = outline(walk(root, patterns), selected_only=bool(select))
+        blocks = outline(walk(root, patterns, url=url), selected_only=bool(select))
     if select and not blocks and not patterns:
         raise UnreadableError(f"`select: {select}` matches no text; a script may fill it in")
     title = title or next((block.text for block in blocks if block.kind == "heading"), "")
@@ -79,11 +147,4 @@ def read_page(
         for block in blocks:
             block.aside = None
     doubt = None if select else wall
-    return PageText(title[:_EXCERPT_LENGTH], blocks, strict, doubt)
-
-
-def _compile(pattern: str) -> re.Pattern[str]:
-    try:
-        return re.compile(pattern)
-    except re.error as error:
-        raise UnreadableError(f"`ignore: {pattern}` is not a regular expression: {error}") from None
+    return PageText(title[:_EXCERPT_LENGTH], blocks, rules.strict, doubt)

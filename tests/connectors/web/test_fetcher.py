@@ -91,8 +91,8 @@ async def test_a_body_arrives_decompressed(site, fetch, encoding, body):
         (Reply(b"\x1f\x8b" + TEXT, headers={"Content-Encoding": "gzip"}), "damaged"),
         (Reply(TEXT, headers={"Content-Encoding": "br"}), "compressed as br"),
         (Reply([TEXT], headers={"Content-Length": "999"}), "broke off"),
-        (Reply([TEXT], headers={"Content-Length": str(10**12)}), "larger than 10 MB"),
-        (Reply(itertools.repeat(TEXT * 5000)), "larger than 10 MB"),
+        (Reply([TEXT], headers={"Content-Length": str(10**12)}), "larger than 25 MB"),
+        (Reply(itertools.repeat(TEXT * 5000)), "larger than 25 MB"),
         (Reply(status=302, headers={"Location": "/p"}), "redirects more than 10 times"),
         (Reply(status=302, headers={"Location": "mailto:ann"}), "redirect is not"),
         (Reply(status=302, headers={"Location": "http://[broken"}), "redirect is not"),
@@ -110,7 +110,7 @@ async def test_a_gzip_bomb_is_refused_in_bounded_memory(site, fetch):
     site.put("/p", b"".join(pieces) + packer.flush(), headers={"Content-Encoding": "gzip"})
     tracemalloc.start()
     try:
-        with pytest.raises(UnreadableError, match="10 MB once decompressed"):
+        with pytest.raises(UnreadableError, match="25 MB once decompressed"):
             await fetch(site.url("/p"))
         assert tracemalloc.get_traced_memory()[1] < 4 * limits.PAGE_BYTES
     finally:

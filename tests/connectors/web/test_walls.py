@@ -24,7 +24,7 @@ OBVIOUS = [
     ('<div id="root"></div><script src="app.js"></script>', "scripts"),
     ("<noscript>Enable JavaScript.</noscript><div>Loading…</div><script></script>", "scripts"),
     (b"", "empty"),
-    (b"%PDF-1.7 some text", "binary"),
+    (b"%PDF-1.7 some text", "PDF file cannot be read"),
     (gzip.compress(REAL.encode(), mtime=0), "binary"),
     (bytes(range(256)) * 4, "binary"),
 ]

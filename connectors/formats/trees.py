@@ -1,0 +1,140 @@
+"""Compares JSON values path by path, and the text in them line by line."""
+
+import re
+from collections import Counter
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from ...core import limits
+from ..comparison.blocks import Block
+from ..comparison.result import Comparison
+from .fields import is_about_the_answer, is_bookkeeping
+from .findings import Findings, Section
+from .rules import Rules, one_line
+from .values import Part, fields_of, has_figures, id_key, items_of, label, pieces, whole_of
+
+
+def compare_trees(values: Sequence[Any], rules: Rules, named: Collection[str] = ()) -> Comparison:
+    """What changed between the last two. They are oldest first; earlier ones show what churns.
+
+    A field in `named` was asked for by name, so no change in it is noise.
+    """
+    walk = _Walk(rules, named, Findings(rules.strict))
+    walk.compare(values, (), "", in_item=False)
+    return walk.found.comparison
+
+
+@dataclass
+class _Walk:
+    """Each step takes what every version holds at one place. None is nothing."""
+
+    rules: Rules
+    named: Collection[str]
+    found: Findings
+
+    def compare(self, versions: Sequence[Any], path: Section, name: str, in_item: bool) -> None:
+        old, new = versions[-2:]
+        if old == new or self._is_ignored(name, old, new):
+            return
+        inner = (*path, one_line(name)) if name else path
+        present = [one for one in (old, new) if one is not None]
+        if all(isinstance(one, dict) for one in present):
+            records = [fields_of(one) for one in versions]
+            before, after = records[-2:]
+            for key in sorted(key for key in before | after if before.get(key) != after.get(key)):
+                self.compare([one.get(key) for one in records], inner, key, in_item)
+        elif all(isinstance(one, list) for one in present):
+            lists = [[item for item in items_of(one) if item is not None] for one in versions]
+            self._lists(lists, inner)
+        elif all(isinstance(one, str) for one in present) and (not name or "\n" in f"{old}{new}"):
+            self.found.judge([self._lines(one, inner) for one in versions])
+        else:
+            self._values(versions, path, name, in_item)
+
+    def _values(self, versions: Sequence[Any], path: Section, name: str, in_item: bool) -> None:
+        texts = [self._shown(one, name) for one in versions]
+        present = [one for one in versions[-2:] if one is not None]
+        # A figure has a field because it is data. It may be noise only if it always moves.
+        is_restless = len(set(texts)) == len(texts) > 2
+        is_figure = all(isinstance(one, int | float) for one in present)
+        if name in self.named or texts[-2] == texts[-1]:
+            noise = None
+        elif is_bookkeeping(name) or (
+            not in_item and is_about_the_answer("".join(path[-1:]), name)
+        ):
+            noise = "bookkeeping"
+        else:
+            noise = None if is_figure and not is_restless else self.found.why_noise(texts, path)
+        self.found.tell(path, texts[-2], texts[-1], noise)
+
+    def _lists(self, versions: Sequence[list[Any]], path: Section) -> None:
+        old, new = versions[-2:]
+        if key := id_key(old, new):
+            self._items_by_id(versions, path, key)
+        elif len(old) == len(new) <= limits.DATA_TUPLE_ITEMS and has_figures(old + new):
+            self.found.tell(path, self._shown(old), self._shown(new))
+        else:
+            self._items_by_content(versions, path)
+
+    def _items_by_id(self, versions: Sequence[list[Any]], path: Section, key: str) -> None:
+        by_id = [{str(whole_of(one).get(key)): one for one in items} for items in versions]
+        for identity in by_id[-1] | by_id[-2]:
+            old, new = by_id[-2].get(identity), by_id[-1].get(identity)
+            if old == new:
+                continue
+            item = old if new is None else new
+            if old is not None and new is not None:
+                held = [items.get(identity) for items in by_id]
+                self.compare(held, path, label(item, key), in_item=True)
+            else:
+                is_unnamed = isinstance(item, Part) and key not in item
+                section = (*path, label(item, key)) if is_unnamed else path
+                self.found.tell(section, self._shown(old), self._shown(new))
+
+    def _items_by_content(self, versions: Sequence[list[Any]], path: Section) -> None:
+        shown = [[text for one in items if (text := self._shown(one))] for items in versions[-2:]]
+        old, new = Counter(shown[0]), Counter(shown[1])
+        gone, come = list((old - new).elements()), list((new - old).elements())
+        is_nested = any(isinstance(one, dict | list) for items in versions[-2:] for one in items)
+        if gone and come and is_nested:  # some may be edits
+            earlier = [
+                [t for t in map(self._shown, v) if t and t not in new] for v in versions[:-2]
+            ]
+            sides = (*earlier, gone, come)
+            self.found.judge([[Block(text, path) for text in texts] for texts in sides])
+        elif gone or come:
+            for text in gone:
+                self.found.tell(path, text, "")
+            for text in come:
+                self.found.tell(path, "", text)
+        elif shown[0] != shown[1]:
+            at = next(i for i, (a, b) in enumerate(zip(*shown, strict=True)) if a != b)
+            before, after = (", ".join(one[at:])[: limits.DATA_EXCERPT_CHARACTERS] for one in shown)
+            self.found.tell(path, before, after, "reordered")
+
+    def _lines(self, text: Any, path: Section) -> list[Block]:
+        blocks: list[Block] = []
+        under = path
+        lines = text.splitlines() if isinstance(text, str) else ()
+        for line in filter(None, map(self.rules.kept, lines)):
+            if heading := re.match(r"#{1,6} (.+)", line):
+                blocks.append(Block(heading[1], path, "heading"))
+                under = (*path, heading[1])
+            else:
+                blocks.append(Block(line, under))
+        return blocks
+
+    def _shown(self, value: Any, name: str = "") -> str:
+        found = pieces(value, name, self._is_skipped, sort=not self.rules.strict)
+        return " | ".join(filter(None, map(self.rules.kept, found)))
+
+    def _is_skipped(self, name: str) -> bool:
+        return not self.rules.strict and name not in self.named and is_bookkeeping(name)
+
+    def _is_ignored(self, name: str, *values: Any) -> bool:
+        """Whether a pattern takes in a whole field, as `^stats:.*` does."""
+        if not self.rules.ignore or not name:
+            return False
+        is_nested = all(isinstance(value, dict | list | None) for value in values)
+        return is_nested and not self.rules.kept(f"{name}: …")

@@ -1,0 +1,102 @@
+"""JSON values as text, and what tells the items of a list apart."""
+
+import json
+from collections.abc import Callable, Iterator
+from typing import Any, cast
+
+from ...core import limits
+from .fields import IDS, NUMBERS, OTHER_ID, TITLES, is_bookkeeping
+from .rules import one_line
+
+_GUESSED_KEYS = 12  # fields that are tried when none is named like an id
+
+
+class Part(dict[str, Any]):
+    """What `select` or `exclude` left of an object. The whole still says which item it is."""
+
+    whole: dict[str, Any]
+
+    def __eq__(self, other: object) -> bool:
+        return super().__eq__(other) is True and self.whole == whole_of(other)
+
+    def __ne__(self, other: object) -> bool:
+        return not self == other
+
+
+def fields_of(value: Any) -> dict[str, Any]:
+    return cast(dict[str, Any], value) if isinstance(value, dict) else {}
+
+
+def items_of(value: Any) -> list[Any]:
+    return cast(list[Any], value) if isinstance(value, list) else []
+
+
+def whole_of(value: Any) -> dict[str, Any]:
+    return value.whole if isinstance(value, Part) else fields_of(value)
+
+
+def id_key(old: list[Any], new: list[Any]) -> str | None:
+    """A field that every item has, and that tells the items of each side apart."""
+    if not all(isinstance(one, dict) for one in (*old, *new)) or not (old or new):
+        return None
+    sides = [[whole_of(one) for one in items] for items in (old, new)]
+    first = (sides[0] or sides[1])[0]
+    fields = sorted(key for key in first if not is_bookkeeping(key))
+    known = [key for wanted in IDS for key in fields if key.lower().lstrip("_@") == wanted]
+    for key in (*known, *filter(OTHER_ID.fullmatch, fields)):
+        if _identities(sides, key):
+            return key
+    # Any other text will do if most of its values last. Names are likelier than prices.
+    texts = [key for key in fields if isinstance(first[key], str)][:_GUESSED_KEYS]
+    for key in sorted(texts, key=lambda key: (key not in TITLES, not first[key][:1].isalpha())):
+        found = _identities(sides, key)
+        if found and 2 * len(found[0] & found[1]) > min(map(len, found)) > 1:
+            return key
+    return None
+
+
+def _identities(sides: list[list[dict[str, Any]]], key: str) -> list[set[str]] | None:
+    values = [[one.get(key) for one in items] for items in sides]
+    if not all(type(value) in (str, int) for side in values for value in side):
+        return None
+    distinct = [set(map(str, side)) for side in values]
+    return distinct if list(map(len, distinct)) == list(map(len, values)) else None
+
+
+def label(item: Any, key: str) -> str:
+    fields = whole_of(item)
+    number = next((fields[k] for k in NUMBERS if isinstance(fields.get(k), str | int)), fields[key])
+    title = next((fields[k] for k in TITLES if isinstance(fields.get(k), str)), "")
+    text = f"{title} ({number})" if title and title != number else str(number)
+    return one_line(text)[: limits.DATA_LABEL_CHARACTERS]
+
+
+def pieces(
+    value: Any, name: str = "", skips: Callable[[str], bool] | None = None, *, sort: bool = False
+) -> Iterator[str]:
+    """Each value after its path, as in `user.login: ann`. What names an item comes first.
+
+    With `sort`, the order of a field's list makes no difference, unless it holds figures.
+    """
+    if isinstance(value, dict):
+        fields = fields_of(value)
+        for key in sorted(fields, key=lambda key: (key not in TITLES, key not in NUMBERS, key)):
+            if isinstance(fields[key], dict | list) or not (skips and skips(key)):
+                yield from pieces(fields[key], f"{name}.{key}" if name else key, skips, sort=sort)
+    elif isinstance(value, list):
+        items = items_of(value)
+        parts = (list(pieces(item, name, skips, sort=sort)) for item in items)
+        for part in sorted(parts) if sort and name and not has_figures(items) else parts:
+            yield from part
+    elif value is not None and value != "":
+        text = value if isinstance(value, str) else _spelled(value)
+        yield f"{name}: {text}" if name else text
+
+
+def has_figures(items: list[Any]) -> bool:
+    """In such a list, as in a pair of coordinates, a value's place is what it means."""
+    return any(type(item) in (int, float) for item in items)
+
+
+def _spelled(value: bool | float) -> str:
+    return json.dumps(value) if isinstance(value, bool) else repr(value)
