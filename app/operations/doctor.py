@@ -203,6 +203,12 @@ def check_shell(examined: Examined) -> Iterator[Finding]:
     return examine_sandbox(examined)
 
 
+def check_browser(examined: Examined) -> Iterator[Finding]:
+    from .browser_check import examine_browser
+
+    return examine_browser(examined)
+
+
 def check_skills(examined: Examined) -> Iterator[Finding]:
     from .skills_check import examine_skills
 
@@ -221,6 +227,7 @@ CHECKS: dict[str, Callable[[Examined], Iterator[Finding]]] = {
     "permissions": check_permissions,
     "git": check_git,
     "model": check_model,
+    "browser": check_browser,
     "slack": check_slack,
     "notion": check_notion,
     "shell": check_shell,

@@ -68,7 +68,7 @@ class Fetcher:
         try:
             return await _Fetch(self._hosts, url, reach, headers, validators).run()
         except UnreadableError as error:
-            raise UnreadableError(headers.conceal(str(error).encode()).decode()) from None
+            raise UnreadableError(headers.conceal_text(str(error))) from None
 
     async def aclose(self) -> None:
         await self._hosts.aclose()
@@ -166,7 +166,7 @@ class _Fetch:
 
     def _conditions(self) -> dict[str, str]:
         known = self._validators
-        if known is None or known.url != self._conceal(str(self._url)):
+        if known is None or known.url != self._headers.conceal_text(str(self._url)):
             return {}
         conditions = {"if-none-match": known.etag, "if-modified-since": known.last_modified}
         return {name: value for name, value in conditions.items() if value}
@@ -207,17 +207,14 @@ class _Fetch:
         return failure
 
     def _fetched(self, response: httpx.Response, body: bytes) -> Fetched:
-        final_url = self._conceal(str(self._url))
-        content_type = self._conceal(response.headers.get("content-type", ""))
+        final_url = self._headers.conceal_text(str(self._url))
+        content_type = self._headers.conceal_text(response.headers.get("content-type", ""))
         snapshot = Snapshot(self._headers.conceal(body), content_type, final_url)
-        etag = self._conceal(response.headers.get("etag", "")) or None
+        etag = self._headers.conceal_text(response.headers.get("etag", "")) or None
         last_modified = _settled_last_modified(response.headers)
         if etag or last_modified:
             return Fetched(snapshot, Validators(final_url, etag, last_modified))
         return Fetched(snapshot, None)
-
-    def _conceal(self, text: str) -> str:
-        return self._headers.conceal(text.encode()).decode()
 
 
 def _web_url(base: httpx.URL, reference: str, subject: str) -> httpx.URL:

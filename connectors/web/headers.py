@@ -59,6 +59,9 @@ class PageHeaders:
                     data = data.replace(part.encode(), b"[secret]")
         return data
 
+    def conceal_text(self, text: str) -> str:
+        return self.conceal(text.encode()).decode()
+
 
 def reveal_headers(
     headers: Mapping[str, str | SecretName],

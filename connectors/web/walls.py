@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from ..comparison.blocks import Aside, Block
 from ..comparison.volatile import is_filler
 from .markup import Element
+from .rendering.result import EMPTY_SHELL
 
 _TINY = 400  # characters of content; the page is little more than its message
 _SMALL = 1000
@@ -16,7 +17,6 @@ _BOT = "the site answered with a bot check or blocked the request"
 _LOGIN = "the site asks for a login; give the page `cookies` or `headers`"
 _ERROR = "the site answered with an error page"
 _STUB = "the page only redirects to another; watch that address instead"
-_SHELL = "the page has no content until scripts run in a browser"
 
 # What such pages say, and an ordinary short page does not.
 _MESSAGES = {
@@ -55,7 +55,7 @@ _MESSAGES = {
         r"|^(?:object moved|moved permanently)|document has moved|vous allez être redirigé"
         r"|sie werden weitergeleitet"
     ),
-    _SHELL: (
+    EMPTY_SHELL: (
         r"(?:enable|turn on|activer|activez|aktivieren sie) (?:javascript|js)\b|requires javascript"
         r"|javascript (?:is |must be )?(?:required|disabled|enabled|not available|aktivieren)"
     ),
@@ -177,9 +177,9 @@ def find_wall(
                 return Wall(why, certain=False)
     is_bare = not heading and size < _TINY and len(lines) == 1  # a few links, and nothing else
     if (is_bare or _is_loading(blocks)) and _has_scripts(root):
-        return Wall(_SHELL, certain=False)
+        return Wall(EMPTY_SHELL, certain=False)
     if len(content) == 1 and heading and root.xpath(_EMPTY_MOUNT):
-        return Wall(_SHELL, certain=False)
+        return Wall(EMPTY_SHELL, certain=False)
     if size < _TINY and not reports_status and not any(map(_FAREWELL.search, lines)):
         says = " ".join(block.text for block in content)[:150]
         return Wall(f"nearly all of the page is gone; it says “{says}”", False, wordless=True)
@@ -202,7 +202,7 @@ def _empty_page(root: Element, blocks: Sequence[Block]) -> Wall:
     if _redirects(root):
         return Wall(_STUB, certain=True)
     if _has_scripts(root) or blocks:
-        return Wall(_SHELL, certain=says_nothing or _is_loading(blocks))
+        return Wall(EMPTY_SHELL, certain=says_nothing or _is_loading(blocks))
     return Wall("the page has no text", certain=True)
 
 

@@ -5,6 +5,7 @@ import hashlib
 import json
 from collections.abc import Sequence
 from dataclasses import asdict, dataclass, fields, replace
+from urllib.parse import urlsplit
 
 from ...core import limits
 from ...core.errors import UnreadableError
@@ -17,6 +18,8 @@ from .examining import Baseline, Extraction, examine
 from .fetcher import Fetched, Fetcher, Reach, Validators
 from .headers import PageHeaders, reveal_headers
 from .page import Page
+from .rendering.holding import doubt
+from .rendering.result import EMPTY_SHELL, STILL_EMPTY, Rendered
 
 
 @dataclass(frozen=True)
@@ -29,6 +32,9 @@ class _Cursor:
     baseline_sha256: str | None = None
     validators: dict[str, str] | None = None
     downloaded_at: float = 0.0
+    rendering: str | None = None  # a fingerprint of the steps in the browser
+    gaps: Sequence[str] = ()  # what failed to load when the page was last believed
+    held_since: float | None = None
 
 
 class _Examiner:
@@ -51,6 +57,8 @@ def headers_of(page: Page, context: Context) -> PageHeaders:
 async def fetch(
     page: Page, headers: PageHeaders, validators: Validators | None, context: Context
 ) -> Fetched:
+    if page.render:
+        return Fetched((await _draw(page, headers, context)).snapshot, None)
     return await context.shared.use(Fetcher).fetch(
         canonical_url(page.url), reach=Reach.AS_WRITTEN, headers=headers, validators=validators
     )
@@ -58,22 +66,70 @@ async def fetch(
 
 async def watch_page(page: Page, known: Known, context: Context) -> Reading:
     headers = headers_of(page, context)
+    last = _Cursor(**{f.name: known.cursor.get(f.name, f.default) for f in fields(_Cursor)})
+    if not page.render:
+        return await _read(page, headers, last, known, context)
+
+    rendered = await _draw(page, headers, context)
+    try:
+        reading = await _read(page, headers, last, known, context, rendered.snapshot)
+    except UnreadableError as error:
+        cause = str(error).replace(EMPTY_SHELL, STILL_EMPTY)
+        raise UnreadableError(
+            f"{cause} ({rendered.gaps[0].cause})" if rendered.gaps else cause
+        ) from None
+    now = context.now.timestamp()
+    held_since = last.held_since or now
+    is_vouched_for = reading.outcome == "baseline" and page.wait_for
+    if not is_vouched_for and (
+        reason := doubt(
+            rendered.gaps, usual=last.gaps, outcome=reading.outcome, held_seconds=now - held_since
+        )
+    ):
+        cursor = {**known.cursor, "held_since": held_since}
+        return Reading("unchanged", cursor, unfinished=reason)
+    return replace(reading, cursor={**reading.cursor, "gaps": [g.cause for g in rendered.gaps]})
+
+
+async def _draw(page: Page, headers: PageHeaders, context: Context) -> Rendered:
+    from .rendering.chromium import find_chromium, is_sandboxed
+
+    setting = context.connections.browser
+    program = find_chromium(setting, context.root)
+    # Only now is Playwright known to be installed.
+    from .rendering.browser import SharedBrowser
+    from .rendering.renderer import render
+
+    browser = context.shared.use(SharedBrowser)
+    return await render(page, headers, browser, program, sandbox=is_sandboxed(setting))
+
+
+async def _read(
+    page: Page,
+    headers: PageHeaders,
+    last: _Cursor,
+    known: Known,
+    context: Context,
+    drawn: Snapshot | None = None,
+) -> Reading:
     extraction = Extraction(
         select=page.select, exclude=page.exclude, ignore=page.ignore, strict=page.strict
     )
-    last = _Cursor(**{f.name: known.cursor.get(f.name, f.default) for f in fields(_Cursor)})
     cursor = _Cursor(
         request=_request_fingerprint(headers),
         extraction=_fingerprint(extraction),
         language=headers.anywhere.get("accept-language"),
         baseline_sha256=last.baseline_sha256,
         downloaded_at=context.now.timestamp(),
+        rendering=page.render
+        and _fingerprint([urlsplit(page.url).fragment, page.click, page.wait_for]),
     )
-    starts_afresh = known.latest_sha256 is None or cursor.language != last.language
+    is_another_view = (cursor.language, cursor.rendering) != (last.language, last.rendering)
+    starts_afresh = known.latest_sha256 is None or is_another_view
     new_rules = cursor.extraction != last.extraction
 
     validators = None if starts_afresh else _trusted_validators(last, cursor)
-    fetched = await fetch(page, headers, validators, context)
+    fetched = Fetched(drawn, None) if drawn else await fetch(page, headers, validators, context)
     snapshot = fetched.snapshot
     if snapshot is None:
         return Reading("unchanged", known.cursor)
@@ -103,7 +159,7 @@ def _trusted_validators(last: _Cursor, cursor: _Cursor) -> Validators | None:
 
 
 def _since_baseline(stored: Sequence[Snapshot], baseline_sha256: str | None) -> Sequence[Snapshot]:
-    """Versions in an earlier language would make every block look as if it churned."""
+    """Versions in an earlier language or view would make every block look as if it churned."""
     start = next((i for i, old in enumerate(stored) if old.sha256 == baseline_sha256), 0)
     return stored[start:]
 
