@@ -9,7 +9,7 @@ from lxml import etree
 
 from ...core.errors import UnreadableError
 from ...core.limits import PAGE_BLOCKS, PAGE_DEPTH
-from ..comparison.blocks import Block, Cell, Link, row_text
+from ..comparison.blocks import Block, row_text
 from .anchors import Anchors
 from .appearance import (
     gap_after,
@@ -20,6 +20,7 @@ from .appearance import (
     is_permalink,
     stated_status,
 )
+from .ignoring import kept_cell, kept_links, kept_text
 from .markup import SELECTED, TOO_DEEP, TOO_LONG, Element
 from .regions import Hint, hint_of
 from .tables import RawCell, Table, span
@@ -223,8 +224,8 @@ class _Walker:
         for number, line in enumerate(lines):
             text, in_line = _tidy(line), tuple(links.get(number, ()))
             if self.ignore:
-                text = self.without_ignored(text)
-                in_line = self.links_without_ignored(in_line, text)
+                text = kept_text(text, self.ignore)
+                in_line = kept_links(in_line, text, self.ignore)
             if self.box.level:
                 text = text.strip("¶🔗 ").removesuffix(" #").removeprefix("# ")
             if text:
@@ -234,28 +235,6 @@ class _Walker:
                 self.tables[-1].pictures += in_line
             elif in_line and self.found.blocks and len(self.found.blocks[-1].links) < _PICTURES:
                 self.found.blocks[-1].links += in_line
-
-    def links_without_ignored(self, links: Sequence[Link], text: str) -> tuple[Link, ...]:
-        """A link goes with its text, and patterns also see its target."""
-        kept = (Link(self.without_ignored(_tidy(link.text)), *link[1:]) for link in links)
-        return tuple(
-            link._replace(address=address)
-            for link, whole in zip(kept, links, strict=True)
-            if (link.text or not whole.text)
-            and link.text in text
-            and (address := self.without_ignored(link.address))
-        )
-
-    def without_ignored(self, text: str) -> str:
-        for pattern in self.ignore:
-            text = " ".join(pattern.sub("", text).split())
-        return text
-
-    def cell_without_ignored(self, cell: Cell) -> Cell:
-        """Patterns also see a cell as reports show it, after its header."""
-        shown = row_text([cell])
-        kept = self.without_ignored(shown)
-        return cell if kept == shown else (cell[0], kept.removeprefix(f"{cell[0]}:").strip())
 
     def add(self, block: Block) -> None:
         if len(self.found.blocks) >= PAGE_BLOCKS:
@@ -301,7 +280,7 @@ class _Walker:
         if not table.is_layout:
             cells = table.close_row()
             if self.ignore:
-                cells = tuple(map(self.cell_without_ignored, cells))
+                cells = tuple(kept_cell(cell, self.ignore) for cell in cells)
             homes = found.homes[box.start :]
             partly_selected = not box.selected and any(home.selected for home in homes)
             if len(cells) > 1 and not partly_selected and any(cell.text for cell in table.row):
@@ -314,7 +293,7 @@ class _Walker:
                     if box.element in icon.box.element.iterancestors("tr"):
                         icon.box = box
                 text = row_text(cells) or " | ".join(header for header, _ in cells if header)
-                kept = self.links_without_ignored(links, text) if self.ignore else links
+                kept = kept_links(links, text, self.ignore) if self.ignore else links
                 self.add(Block(text, (), "row", cells, link=link, links=(*kept, *table.pictures)))
         table.row, table.pictures, table.is_layout = [], [], False
 
