@@ -40,10 +40,10 @@ def agent_text(
 
 def page_entry(page: Page, notes: Iterable[str]) -> str:
     lines = [f"- url: {_scalar(page.url)}"]
-    for key, text in (("label", page.label), ("key", page.key), ("select", page.select)):
-        if text:
+    for key in ("label", "key", "render", "wait_for", "select"):
+        if text := getattr(page, key):
             lines.append(f"  {key}: {_scalar(text)}")
-    for key, rules in (("exclude", page.exclude), ("ignore", page.ignore)):
+    for key, rules in (("click", page.click), ("exclude", page.exclude), ("ignore", page.ignore)):
         if rules:
             lines += [f"  {key}:", *(f"    - {_scalar(rule)}" for rule in rules)]
     for key, values in (("headers", page.headers), ("cookies", page.cookies)):

@@ -1,4 +1,4 @@
-"""The JSON files in a zip. Nothing is unpacked to disk, and snapshots are never inflated."""
+"""The settings in a zip. Nothing is unpacked to disk, and snapshots are never inflated."""
 
 import json
 import zlib
@@ -9,7 +9,7 @@ from ...core import limits
 from ...core.errors import UsageError
 from .watch import as_table, check_count
 
-_WANTED = {"changedetection.json", "url-watches.json", "watch.json", "tag.json"}
+_WANTED = {"changedetection.json", "url-watches.json", "watch.json", "tag.json", "headers.txt"}
 _AGAIN = "make a new backup in changedetection.io, and import that"
 
 
@@ -42,6 +42,11 @@ def _check(members: list[ZipInfo], path: Path) -> None:
 def _parsed(archive: ZipFile, member: ZipInfo) -> dict[str, object]:
     with archive.open(member) as file:
         raw = file.read(member.file_size + 1)  # a member that understates its size fails its CRC
+    if member.filename.endswith("headers.txt"):
+        lines = (line.strip().partition(":") for line in raw.decode(errors="replace").splitlines())
+        return {
+            name.strip(): value.strip() for name, _, value in lines if value and name[:1] != "#"
+        }
     try:
         return as_table(json.loads(raw))
     except (ValueError, RecursionError):

@@ -3,14 +3,15 @@
 import re
 from contextlib import suppress
 from dataclasses import dataclass
+from fnmatch import fnmatchcase
+from functools import cached_property
 from pathlib import Path
 
 from ...core.errors import UsageError
 from .backup import read_backup
-from .rules import lines_containing, lines_matching, xpath_as_css
+from .browser_steps import add_steps
+from .rules import as_css, json_path, lines_containing, lines_matching
 from .watch import (
-    NEEDS_BROWSER,
-    NO_JSON_PATHS,
     CannotCarry,
     Watch,
     as_items,
@@ -19,16 +20,20 @@ from .watch import (
     as_text_table,
     as_texts,
     check_count,
+    split_tags,
 )
 
 _Table = dict[str, object]
 _DEFAULT_SECONDS = 3 * 3600
 _UNITS = {"weeks": 604_800, "days": 86_400, "hours": 3600, "minutes": 60, "seconds": 1}
 _REGEX = re.compile(r"/(.*)/([a-zA-Z]*)")
+_JSON_PREFIXES = ("json:", "jq:", "jqraw:")
+_NOTIFICATIONS = "notification addresses hold secrets and are not copied; set up `deliver`"
 _WITHOUT_EQUIVALENT = (
     *("trigger_text", "text_should_not_be_present", "extract_text", "extract_lines_containing"),
     *("check_unique_lines", "sort_text_alphabetically", "remove_duplicate_lines", "proxy"),
     *("ignore_status_codes", "webdriver_js_execute_code", "link_to_open", "llm_change_summary"),
+    *("notification_muted", "notification_title", "notification_body", "webdriver_delay"),
 )
 
 
@@ -37,8 +42,12 @@ class _Settings:
     application: _Table
     headers: dict[str, str]
     seconds: float
-    has_time_window: bool
     tags: dict[str, _Table]
+
+    @cached_property
+    def url_patterns(self) -> dict[str, str]:
+        written = {uuid: as_text(tag.get("url_match_pattern")) for uuid, tag in self.tags.items()}
+        return {uuid: text.strip().lower() for uuid, text in written.items() if text.strip()}
 
 
 def read_changedetection(path: Path) -> list[Watch]:
@@ -59,17 +68,18 @@ def read_changedetection(path: Path) -> list[Watch]:
         application,
         as_text_table(stated.get("headers")),
         _seconds(requests) or _DEFAULT_SECONDS,
-        _has_time_window(requests),
         each("tag.json", application.get("tags")),
     )
     # An upgrade leaves the old list behind, with watches that have since been deleted.
     entries = each("watch.json", None if "watch.json" in by_name else older.get("watching"))
     check_count(len(entries))
     watches: list[Watch] = []
+    shared_notes, header_files = _shared_losses(application, requests), each("headers.txt", None)
     for uuid, entry in entries.items():
-        watches.append(watch := Watch(f"watch {uuid[:8]}"))
+        watches.append(watch := Watch(f"watch {uuid[:8]}", shared_notes=shared_notes))
         try:
             _fill(watch, entry, settings)
+            watch.headers |= as_text_table(header_files.get(uuid))
         except CannotCarry as cause:
             watch.refusal = str(cause)
     return watches
@@ -79,23 +89,24 @@ def _fill(watch: Watch, entry: _Table, settings: _Settings) -> None:
     watch.url = as_text(entry.get("url"))
     watch.name = as_text(entry.get("title") or entry.get("page_title"))
     _check_is_a_page(watch, entry)
-    tags = [settings.tags[uuid] for uuid in as_texts(entry.get("tags")) if uuid in settings.tags]
+    tags = _tags_of(watch.url, as_texts(entry.get("tags")), settings)
     layers = [entry, *tags]
 
     def gathered(key: str) -> list[str]:
         own = [text for layer in layers for text in as_texts(layer.get(key))]
         return list(dict.fromkeys(own + as_texts(settings.application.get(f"global_{key}"))))
 
-    watch.tag = as_text(tags[0].get("title") if tags else entry.get("tag")).partition(",")[0]
+    titles = as_texts([tag.get("title") for tag in tags])
+    watch.tags = titles or split_tags(as_text(entry.get("tag")))
     watch.brief = next(iter(gathered("llm_intent")), "")
     watch.paused = bool(entry.get("paused") or settings.application.get("all_paused"))
     own_interval = 0 if entry.get("time_between_check_use_default") else _seconds(entry)
     watch.seconds = own_interval or settings.seconds
     watch.headers = settings.headers | as_text_table(entry.get("headers"))
-    watch.select = ", ".join(map(_as_css, gathered("include_filters") or gathered("css_filter")))
+    _select(watch, gathered("include_filters") or gathered("css_filter"))
     for selector in gathered("subtractive_selectors"):
         try:
-            watch.exclude.append(_as_css(selector))
+            watch.exclude.append(as_css(selector))
         except CannotCarry as cause:
             watch.notes.append(f"a part that it removed is now watched: {cause}")
     for text in gathered("ignore_text"):
@@ -109,10 +120,26 @@ def _fill(watch: Watch, entry: _Table, settings: _Settings) -> None:
     backend = as_text(entry.get("fetch_backend"))
     if backend in ("", "system"):
         backend = as_text(settings.application.get("fetch_backend"))
-    if backend not in ("", "html_requests"):
-        watch.paused = True
-        watch.notes.append(NEEDS_BROWSER)
-    watch.notes += _losses(layers, settings)
+    watch.browser = backend not in ("", "html_requests")
+    add_steps(watch, entry.get("browser_steps"))
+    watch.notes += _losses(layers)
+
+
+def _tags_of(url: str, given: list[str], settings: _Settings) -> list[_Table]:
+    """A tag may also claim every URL that fits its pattern."""
+    uuids, url = list(given), url.lower()
+    for uuid, pattern in settings.url_patterns.items():
+        if fnmatchcase(url, pattern) if re.search(r"[*?\[]", pattern) else pattern in url:
+            uuids.append(uuid)
+    return [settings.tags[uuid] for uuid in dict.fromkeys(uuids) if uuid in settings.tags]
+
+
+def _select(watch: Watch, filters: list[str]) -> None:
+    paths = [one for one in filters if one.startswith(_JSON_PREFIXES)]
+    if paths and paths != filters:
+        raise CannotCarry("it mixes JSON paths with other filters, and `select` takes one kind")
+    watch.selects_data = bool(paths)
+    watch.select = ", ".join(map(json_path if paths else as_css, filters))
 
 
 def _check_is_a_page(watch: Watch, entry: _Table) -> None:
@@ -124,38 +151,42 @@ def _check_is_a_page(watch: Watch, entry: _Table) -> None:
         raise CannotCarry("its URL is a template, which Lookout does not fill in")
     if as_text(entry.get("method")).upper() not in ("", "GET"):
         raise CannotCarry("it sends data, and Lookout reads pages with GET only")
-    steps = {as_text(as_table(s).get("operation")) for s in as_items(entry.get("browser_steps"))}
-    if steps - {"", "Choose one", "Goto site"}:
-        raise CannotCarry("it has browser steps, and Lookout has no browser yet")
 
 
-def _losses(layers: list[_Table], settings: _Settings) -> list[str]:
+def _losses(layers: list[_Table]) -> list[str]:
     entry = layers[0]
     lost = [key for key in _WITHOUT_EQUIVALENT if any(layer.get(key) for layer in layers)]
     kinds = ("filter_text_added", "filter_text_removed", "filter_text_replaced")
     lost += [key for key in kinds if entry.get(key) is False]
     if any(as_table(rule).get("operator") for rule in as_items(entry.get("conditions"))):
         lost.append("conditions")
-    if _has_time_window(entry) or settings.has_time_window:
+    if entry.get("track_ldjson_price_data") == "accepted":
+        lost.append("track_ldjson_price_data")
+    if _has_time_window(entry):
         lost.append("time_schedule_limit")
     notes = [f"`{key}` has no equivalent" for key in lost]
     if as_text(entry.get("processor")) not in ("", "text_json_diff"):
         notes.append("it followed stock, a price or an image; now any change of its text counts")
-    if any(layer.get("notification_urls") for layer in (*layers, settings.application)):
-        notes.append("notification addresses hold secrets and are not copied; set up `deliver`")
+    if any(layer.get("notification_urls") for layer in layers):
+        notes.append(_NOTIFICATIONS)
     return notes
 
 
-def _as_css(selector: str) -> str:
-    if selector.startswith(("json:", "jq:", "jqraw:")):
-        raise CannotCarry(NO_JSON_PATHS)
-    if selector.startswith(("/", "xpath:", "xpath1:")):
-        return xpath_as_css(re.sub(r"^xpath1?:", "", selector))
-    return selector
+def _shared_losses(application: _Table, requests: _Table) -> tuple[str, ...]:
+    losses = {
+        "the default User-Agent is not copied; if a site refuses Lookout's, set it in `headers`": (
+            any(as_table(requests.get("default_ua")).values())
+        ),
+        "the global `time_schedule_limit` has no equivalent": _has_time_window(requests),
+        "the global `proxy` has no equivalent": requests.get("proxy"),
+        _NOTIFICATIONS: application.get("notification_urls"),
+    }
+    return tuple(note for note, applies in losses.items() if applies)
 
 
 def _seconds(holder: _Table) -> float:
-    interval = as_table(holder.get("time_between_check"))
+    oldest_form = {"minutes": holder.get("minutes_between_check")}
+    interval = as_table(holder.get("time_between_check")) or oldest_form
     total = 0.0
     for unit, seconds in _UNITS.items():
         with suppress(ValueError):  # a unit that is not set

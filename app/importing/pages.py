@@ -3,23 +3,20 @@
 import re
 from collections.abc import Iterable
 from contextlib import suppress
-from urllib.parse import parse_qsl, unquote, urlsplit
+from urllib.parse import urlsplit
 
 from pydantic import ValidationError
 
+from ...connectors.comparison.targets import names_a_file
 from ...connectors.web.addresses import complete_url, host_and_port
 from ...connectors.web.page import Page
 from ...core import limits
+from .keys import holds_a_key
 from .watch import CannotCarry, Watch
 
 _PLAIN_HEADERS = {"accept", "accept-language", "user-agent"}
 _USER_INFO = re.compile(r"^(https?://)([^/?#]*)@", re.IGNORECASE)
-_SECRET_PARAMETER = re.compile(
-    r"token|secret|passw|credential|signature|session|jwt|(?:api|access|auth|private)key"
-    r"|(?:^|[_.-])(?:key|auth|authorization|sig|sid|pwd|pw|pass|appid)(?:$|[_.-])|sessid",
-    re.IGNORECASE,
-)
-_LONG_WORD = re.compile(r"[A-Za-z0-9]{20,}")
+_DATA_FILE = re.compile(r"\.(?:json|rss|atom|xml|txt)$", re.IGNORECASE)
 _ADDRESS = re.compile(r"://|\S[@?/]\S*[=@]|\S:\S+@")
 
 
@@ -44,7 +41,11 @@ class SecretNames:
 def label_of(watch: Watch) -> str:
     """A name is often just the URL again, with whatever that holds."""
     name = " ".join(watch.name.split())
-    if _ADDRESS.search(name) or name == watch.url:
+    if (
+        _ADDRESS.search(name)
+        or name == watch.url
+        or holds_a_key(name[: 2 * limits.IMPORT_LABEL_CHARACTERS])
+    ):
         return ""
     return "".join(filter(str.isprintable, name[: limits.IMPORT_LABEL_CHARACTERS]))
 
@@ -61,10 +62,14 @@ def page_of(watch: Watch, names: SecretNames) -> Page:
         raise CannotCarry(watch.refusal)
     url = _address(watch)
     if watch.select and not _accepts(select=watch.select):
-        raise CannotCarry("its selector is not valid CSS, or is too long")
+        raise CannotCarry("its selector is not valid, or is too long")
     written: dict[str, object] = {"url": url, "label": label_of(watch)}
     if watch.select:
         written["select"] = watch.select
+    if watch.browser:
+        written |= _browser_options(watch)
+    if extra := len(watch.tags[1:]):
+        watch.notes.append(f"{extra} more of its tags: it is grouped by the first alone")
     for key, rules in (("exclude", watch.exclude), ("ignore", watch.ignore)):
         written[key] = kept = [
             rule for rule in rules[: limits.PAGE_OPTION_ENTRIES] if _accepts(**{key: rule})
@@ -95,14 +100,18 @@ def page_of(watch: Watch, names: SecretNames) -> Page:
 
 
 def _address(watch: Watch) -> str:
+    """To a script the fragment may name the page, so a browser keeps it."""
     try:
-        url = complete_url(_USER_INFO.sub(r"\1", watch.url.strip()).partition("#")[0])
+        url = complete_url(_USER_INFO.sub(r"\1", watch.url.strip()))
     except ValueError:
         raise CannotCarry("its address is not an http:// or https:// URL") from None
-    parts = urlsplit(url)
-    parameters = parse_qsl(f"{parts.path.partition(';')[2]}&{parts.query}".replace(";", "&"))
-    words = _LONG_WORD.findall(unquote(f"{parts.path} {parts.query}"))
-    if any(_SECRET_PARAMETER.search(name) for name, _ in parameters) or any(map(_random, words)):
+    path = urlsplit(url).path
+    is_data = watch.selects_data or names_a_file(path) or _DATA_FILE.search(path)
+    if is_data and not watch.click:
+        watch.browser = False  # the other tool may use its browser for everything
+    if not watch.browser:
+        url = url.partition("#")[0]
+    if holds_a_key(url.partition(urlsplit(url).netloc)[2]):
         raise CannotCarry(
             "its URL seems to hold a key, which agent files and reports would show; "
             "if it is no secret, add the page by hand"
@@ -110,8 +119,15 @@ def _address(watch: Watch) -> str:
     return url
 
 
-def _random(word: str) -> bool:
-    return all(re.search(kind, word) for kind in ("[a-z]", "[A-Z]", "[0-9]"))
+def _browser_options(watch: Watch) -> dict[str, object]:
+    options: dict[str, object] = {"render": "browser", "click": watch.click}
+    if not _accepts(**options):
+        raise CannotCarry("it clicks too often, or on something that is not CSS or `text=`")
+    if watch.wait_for and _accepts(render="browser", wait_for=watch.wait_for):
+        options["wait_for"] = watch.wait_for
+    elif watch.wait_for:
+        watch.notes.append("what it waited for, which is not CSS or `text=`")
+    return options
 
 
 def _accepts(**options: object) -> bool:

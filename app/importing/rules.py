@@ -2,14 +2,20 @@
 
 import re
 
+from ...connectors.formats.paths import parse_paths
 from .watch import CannotCarry
 
 _LEADING_FLAGS = re.compile(r"\(\?([a-zA-Z]+)\)")
 _XPATH_STEP = re.compile(
     r"""(?P<axis>//?)(?P<tag>[a-zA-Z][\w-]*|\*)
-    (?:\[(?:(?P<place>\d+)|@(?P<name>[\w-]+)=(?P<quote>['"])(?P<value>[^'"\\]*)(?P=quote))\])?""",
+    (?:\[\s*(?:(?P<place>\d+)|(?P<last>last\(\))|@(?P<present>[\w-]+)
+      |(?:(?P<test>contains|starts-with)\(\s*)?@(?P<name>[\w-]+)\s*(?(test),|=)\s*
+       (?P<quote>['"])(?P<value>[^'"\\]*)(?P=quote)(?(test)\s*\)))\s*\])?""",
     re.VERBOSE,
 )
+_XPATH_UNION = re.compile(r"\|(?=\s*/)")
+_XPATH_PREFIX = re.compile(r"xpath(?:1?:|=)|(?=\(?/)")
+_OPERATORS = {None: "=", "contains": "*=", "starts-with": "^="}
 _MINUTE, _HOUR, _DAY = 60, 3600, 86400
 _SCHEDULES = {
     _MINUTE: "* * * * *",
@@ -34,27 +40,57 @@ def lines_matching(pattern: str, flags: str = "") -> str:
     return f"(?{flags})^.*(?:{pattern}).*" if flags else f"^.*(?:{pattern}).*"
 
 
-def having(attribute: str, value: str) -> str:
-    if attribute == "id" and re.fullmatch(r"[a-zA-Z][\w-]*", value):
+def having(attribute: str, value: str, operator: str = "=") -> str:
+    if (attribute, operator) == ("id", "=") and re.fullmatch(r"[a-zA-Z][\w-]*", value):
         return f"#{value}"
     escaped = re.sub(r'["\\]', r"\\\g<0>", value)
-    return f'[{attribute}="{escaped}"]'
+    return f'[{attribute}{operator}"{escaped}"]'
+
+
+def as_css(selector: str) -> str:
+    """From CSS, or from an XPath that its start gives away."""
+    prefix = _XPATH_PREFIX.match(selector)
+    return xpath_as_css(selector[prefix.end() :]) if prefix else selector
+
+
+def step_target(selector: str) -> str:
+    """From one of Playwright's selectors."""
+    return as_css(selector.strip().removeprefix("css="))
+
+
+def json_path(expression: str) -> str:
+    path = re.sub(r"^(?:json|jq|jqraw):", "", expression.strip()).strip()
+    try:
+        parse_paths(path)
+    except ValueError:
+        raise CannotCarry("its JSON filter does more than follow a path") from None
+    return path
 
 
 def xpath_as_css(path: str) -> str:
-    """Only a path of tags, each with a position or an attribute's value, has an exact twin."""
-    path = path.strip()
+    return ", ".join(_path_as_css(one.strip()) for one in _XPATH_UNION.split(path))
+
+
+def _path_as_css(path: str) -> str:
+    """Only a path of tags, each with a position or a test of an attribute, has a twin."""
+    path = re.sub(r"//?text\(\)$", "", path)
     if not path or _XPATH_STEP.sub("", path):
-        raise CannotCarry("its XPath has no CSS equivalent, and Lookout has no XPath yet")
+        raise CannotCarry("its XPath has no CSS equivalent, and Lookout has no XPath")
     css = ""
     for step in _XPATH_STEP.finditer(path):
         if css:
             css += " " if step["axis"] == "//" else " > "
         css += step["tag"]
+        among = "child" if step["tag"] == "*" else "of-type"
         if step["place"]:
-            css += f":nth-{'child' if step['tag'] == '*' else 'of-type'}({step['place']})"
+            css += f":nth-{among}({step['place']})"
+        elif step["last"]:
+            css += f":last-{among}"
+        elif step["present"]:
+            css += f"[{step['present']}]"
         elif step["name"]:
-            css = css.removesuffix("*") + having(step["name"], step["value"])
+            test = having(step["name"], step["value"], _OPERATORS[step["test"]])
+            css = css.removesuffix("*") + test
     return css
 
 

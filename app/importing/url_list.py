@@ -3,7 +3,7 @@
 import re
 from pathlib import Path
 
-from .watch import Watch, check_count, read_list
+from .watch import Watch, check_count, read_list, split_tags
 
 _BULLET = re.compile(r"^(?:[-*•]|\d+[.)])\s+")
 _SCHEME = re.compile(r"https?://", re.IGNORECASE)
@@ -21,8 +21,8 @@ def read_url_list(path: Path) -> list[Watch]:
         watch = Watch(f"line {number}", url.rstrip(",;").strip("\"'<>“”‘’"))
         if _SCHEME.search(tags) or _NEXT_URL.search(url):
             watch.refusal = "write one URL on each line, at its start"
-        else:
-            watch.tag = tags.partition(",")[0].strip()
+        elif not tags.startswith("["):  # a backup's own list gives tags by id
+            watch.tags = split_tags(tags)
         watches.append(watch)
         check_count(len(watches))
     return watches

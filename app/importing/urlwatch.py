@@ -11,10 +11,8 @@ from ruamel.yaml.error import YAMLError
 
 from ...core import limits
 from ...core.errors import UsageError
-from .rules import having, lines_matching, xpath_as_css
+from .rules import having, json_path, lines_matching, step_target, xpath_as_css
 from .watch import (
-    NEEDS_BROWSER,
-    NO_JSON_PATHS,
     CannotCarry,
     Watch,
     as_items,
@@ -29,9 +27,13 @@ from .watch import (
 _UNDERSTOOD = {
     *("url", "navigate", "name", "kind", "enabled", "tags", "headers", "cookies"),
     *("filter", "filters", "method", "use_browser"),
+    *("wait_for", "wait_for_selector", "wait_until", "useragent"),
 }
-_LAYOUT_FILTERS = {"html2text", "strip", "striplines", "beautify"}  # Lookout does these anyway
-_NOT_PAGES = {"pdf2text", "pypdf", "ocr", "ical2text", "csv2text", "hexdump"}
+_LAYOUT_FILTERS = {  # Lookout does these anyway
+    *("html2text", "strip", "striplines", "beautify", "format-json", "jsontoyaml"),
+    *("pretty-xml", "format-xml", "pdf2text", "pypdf", "csv2text"),
+}
+_NOT_TEXT = {"ocr", "hexdump"}
 _WORD = re.compile(r"[\w.-]{1,40}")
 
 
@@ -99,18 +101,31 @@ def _fill(watch: Watch, job: dict[str, object]) -> None:
         raise CannotCarry("it has no `url`; a job is `url: ...`, with `---` before the next")
     if job.get("data") or as_text(job.get("method")).upper() not in ("", "GET"):
         raise CannotCarry("it sends data, and Lookout reads pages with GET only")
-    watch.tag = next(iter(as_texts(job.get("tags"))), "")
+    watch.tags = as_texts(job.get("tags"))
     watch.paused = as_text(job.get("enabled")).lower() in ("false", "no", "off", "0")
     watch.headers = as_text_table(job.get("headers"))
     watch.cookies = as_text_table(job.get("cookies"))
     if "navigate" in job or job.get("use_browser"):
-        watch.paused = True
-        watch.notes.append(NEEDS_BROWSER)
+        _use_browser(watch, job)
     filters = _filters(job.get("filter") or job.get("filters"))
     as_text_from = max((n for n, (kind, _) in enumerate(filters) if kind == "html2text"), default=0)
     for position, (kind, option) in enumerate(filters):
         _apply(watch, kind, option, sees_markup=position < as_text_from)
     watch.notes += [f"{_named(key)} has no equivalent" for key in job if key not in _UNDERSTOOD]
+
+
+def _use_browser(watch: Watch, job: dict[str, object]) -> None:
+    watch.browser = True
+    if agent := as_text(job.get("useragent")):
+        watch.headers["User-Agent"] = agent
+    awaited = job.get("wait_for_selector") or job.get("wait_for")
+    if isinstance(awaited, str):
+        try:
+            watch.wait_for = step_target(awaited)
+        except CannotCarry as cause:
+            watch.notes.append(f"what it waited for: {cause}")
+    elif awaited:
+        watch.notes.append("what it waited for, which is not one selector")
 
 
 def _filters(written: object) -> list[tuple[str, object]]:
@@ -143,9 +158,11 @@ def _apply(watch: Watch, kind: str, option: object, *, sees_markup: bool) -> Non
         case "element-by-tag":
             _narrow(watch, main("tag"))
         case "jq" | "jsonpath":
-            raise CannotCarry(NO_JSON_PATHS)
-        case _ if kind in _NOT_PAGES:
-            raise CannotCarry(f"it needs `{kind}`, and Lookout reads only HTML and text yet")
+            _follow(watch, json_path(main("query")))
+        case "pdf2text" | "pypdf" if options.get("password"):
+            raise CannotCarry("its PDF has a password, and Lookout opens no encrypted file")
+        case _ if kind in _NOT_TEXT:
+            raise CannotCarry(f"it needs `{kind}`, and Lookout reads no images or binary data")
         case "grepi" | "re.sub" | "delete_lines_containing" if sees_markup:
             watch.notes.append(f"`{kind}` worked on the HTML source, and `ignore` sees only text")
         case "grepi" if main("re"):
@@ -162,10 +179,23 @@ def _apply(watch: Watch, kind: str, option: object, *, sees_markup: bool) -> Non
             pass
 
 
+def _follow(watch: Watch, path: str) -> None:
+    if watch.select and not watch.selects_data:
+        raise CannotCarry("it reads JSON from inside a page, and Lookout reads a JSON document")
+    if len(watch.select) > limits.PAGE_OPTION_CHARACTERS:
+        raise CannotCarry("its JSON filters are too long")
+    if watch.select and ("," in watch.select + path or not path.startswith(".")):
+        raise CannotCarry("its JSON filters do more than follow a path")
+    watch.select = json_path(f"{watch.select} | {path}") if watch.select else path
+    watch.selects_data = True
+
+
 def _narrow(watch: Watch, selector: str) -> None:
     """Each filter searches what the one before it kept, its outermost elements included."""
     if not selector.strip():
         raise CannotCarry("its selector is empty; YAML reads an unquoted # as a comment")
+    if watch.selects_data:
+        raise CannotCarry("it reads HTML from inside JSON, and `select` does one or the other")
     if len(watch.select) > limits.PAGE_OPTION_CHARACTERS:
         raise CannotCarry("its selectors are too long")
     outer, inner = f":is({watch.select})", f":is({selector})"

@@ -8,12 +8,6 @@ from typing import cast
 from ...core import limits
 from ...core.errors import UsageError
 
-NEEDS_BROWSER = (
-    "it used a browser, and Lookout runs no scripts yet, so it is paused; "
-    "see with `lookout check` whether the page reads without them"
-)
-NO_JSON_PATHS = "it selects by a JSON path, which Lookout does not have yet"
-
 
 class CannotCarry(Exception):
     """Without the part named, the watch would follow something else, so it is left out."""
@@ -24,16 +18,21 @@ class Watch:
     place: str  # where a person finds it in the original, such as `line 12`
     url: str = ""
     name: str = ""
-    tag: str = ""
+    tags: list[str] = field(default_factory=list[str])
     brief: str = ""
     paused: bool = False
     seconds: float | None = None  # between checks; None where the tool has no schedule
     select: str = ""
+    selects_data: bool = False  # `select` is a JSON path, not CSS
     exclude: list[str] = field(default_factory=list[str])
     ignore: list[str] = field(default_factory=list[str])
+    browser: bool = False
+    click: list[str] = field(default_factory=list[str])
+    wait_for: str = ""
     headers: dict[str, str] = field(default_factory=dict[str, str], repr=False)
     cookies: dict[str, str] = field(default_factory=dict[str, str], repr=False)
     notes: list[str] = field(default_factory=list[str])  # what it loses on the way
+    shared_notes: tuple[str, ...] = ()  # what the whole list loses
     refusal: str = ""  # why it is left out altogether
 
 
@@ -64,6 +63,10 @@ def as_items(value: object) -> list[object]:
 
 def as_texts(value: object) -> list[str]:
     return [text for item in as_items(value) if (text := as_text(item).strip())]
+
+
+def split_tags(written: str) -> list[str]:
+    return as_texts(written.split(","))
 
 
 def as_table(value: object) -> dict[str, object]:

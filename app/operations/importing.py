@@ -74,6 +74,9 @@ def import_watches(workspace: Workspace, kind: str, path: Path, dry_run: bool = 
         raise UsageError(f"{path} holds no watches; check that it is from {origin}")
     result = Imported()
     groups = _grouped(_new_pages(watches, _watched(workspace), result), result)
+    if groups:
+        shared = dict.fromkeys(note for watch in watches for note in watch.shared_notes)
+        result.changed += [Remark("every watch", note) for note in shared]
     # A removed agent's history, or a folder's other files, must not pass to a stranger.
     folders = [folder.name for folder in workspace.agents_dir.glob("*")]
     taken = {name.casefold() for name in (*folders, *workspace.agents_with_data())}
@@ -143,7 +146,8 @@ def _new_pages(
 
 
 def _rules(page: Page) -> str:
-    return sha256(ascii((page.select, page.exclude, page.ignore)).encode()).hexdigest()[:8]
+    drawn = page.render and (page.click, page.wait_for, page.url.partition("#")[2])
+    return sha256(ascii((page.select, page.exclude, page.ignore, drawn)).encode()).hexdigest()[:8]
 
 
 def _grouped(pages: list[tuple[Watch, Page]], result: Imported) -> dict[_Group, list[str]]:
@@ -165,7 +169,7 @@ def _grouped(pages: list[tuple[Watch, Page]], result: Imported) -> dict[_Group, 
             result.left_out.append(_remark(watch, "its rules are too long for an agent's file"))
             continue
         result.changed += [_remark(watch, note) for note in notes]
-        stem = _stem(watch.tag) or (pages_on[host] > 1 and _stem(host)) or _LONE_PAGES
+        stem = _stem("".join(watch.tags[:1])) or (pages_on[host] > 1 and _stem(host)) or _LONE_PAGES
         groups[_Group(stem, brief, schedule, watch.paused)].append(entry)
     return groups
 

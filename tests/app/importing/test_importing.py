@@ -1,4 +1,7 @@
-"""samples/changedetection.zip was made by changedetection.io; its tokens are blanked."""
+"""samples/changedetection.zip was made by changedetection.io; its tokens are blanked.
+
+samples/urls.yaml is a file that `urlwatch --list` accepts.
+"""
 
 import json
 import re
@@ -58,14 +61,16 @@ def test_a_real_backup_keeps_its_rules_pauses_and_intervals(workspace):
         "rivals": ("*/30 * * * *", False),
         "rivals-paused": ("0 */3 * * *", True),
         "127-0-0-1": ("0 */3 * * *", False),
-        "127-0-0-1-paused": ("0 */3 * * *", True),
     }
     pricing = pages(workspace)["Pricing"]
     assert (pricing.select, pricing.exclude) == ("#plans, .faq", (".quote", "nav"))
     assert kept(pricing, "Hurry, OFFER ends in 3 days") == kept(pricing, "Our Visitors: 12!") == ""
     assert kept(pricing, "Visitors: welcome") == "Visitors: welcome"
-    assert ["JSON path" in remark.reason for remark in result.left_out] == [True]
-    assert ["browser" in remark.reason for remark in result.changed] == [True]
+    found = pages(workspace).values()
+    assert [page.render for page in found].count("browser") == 1
+    assert [(page.select or "")[:2] for page in found].count("$.") == 1
+    assert result.left_out == []
+    assert ["User-Agent" in remark.reason for remark in result.changed] == [True]
 
 
 def test_urlwatch_jobs_keep_their_filters_and_the_rest_is_listed(workspace):
@@ -76,11 +81,13 @@ def test_urlwatch_jobs_keep_their_filters_and_the_rest_is_listed(workspace):
         "Questions": "div#faq > ul:nth-of-type(2)",
         "Jobs": "#jobs",
         "Dashboard": None,
+        "Stock": ".stock",
     }
+    assert (found["Dashboard"].render, found["Dashboard"].wait_for) == ("browser", ".chart")
     assert kept(found["Pricing"], "The Offer ends soon") == ""
     assert kept(found["Pricing"], "The offer ends; 3 seats left") == "The offer ends; "
     assert workspace.agent("hiring-paused").paused
-    assert [remark.watch.split(", ")[1] for remark in result.left_out] == ["Stock", "Disk"]
+    assert [remark.watch.split(", ")[1] for remark in result.left_out] == ["Disk"]
     assert "`sort`" in workspace.agent_file("acme-example").read_text()
 
 
@@ -89,7 +96,7 @@ def test_a_second_import_adds_nothing_even_after_an_edit(workspace):
     file = workspace.agent_file("acme-example")
     file.write_text(edited := file.read_text().replace("#plans", "main"))
     again = import_watches(workspace, "urlwatch", SAMPLES / "urls.yaml")
-    assert (again.agents, len(again.already_watched), file.read_text()) == ([], 4, edited)
+    assert (again.agents, len(again.already_watched), file.read_text()) == ([], 5, edited)
 
 
 def test_a_list_fills_agents_of_ten_beside_those_that_exist(workspace, bring):

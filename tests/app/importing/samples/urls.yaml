@@ -24,6 +24,7 @@ filter: element-by-id:jobs,html2text
 ---
 name: Dashboard
 navigate: https://initech.example/app
+wait_for: .chart
 ---
 name: Stock
 url: https://globex.example/stock.json
