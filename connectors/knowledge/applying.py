@@ -10,7 +10,10 @@ from .plan import Plan
 from .text import Saved
 
 
-def apply_plan(plan: Plan, level: str, journal: Journal, now: datetime) -> str:
+def apply_plan(
+    plan: Plan, level: str, journal: Journal, now: datetime, edited: bytes | None = None
+) -> str:
+    """`edited` is what the plan's `edits` make of the document that it found."""
     if not plan.is_granted_at(level):
         raise ToolError(f"`knowledge: {level}` does not let this agent {plan.summary}")
     if plan.location != journal.folder.location:
@@ -19,7 +22,7 @@ def apply_plan(plan: Plan, level: str, journal: Journal, now: datetime) -> str:
         if plan.action == "create folder" and journal.folder.is_folder(plan.path):
             return f"The folder {plan.path} is there already."
         journal.folder.expect(plan.path, plan.found)
-        steps = _steps(plan, journal)
+        steps = _steps(plan, journal, edited)
         for step in steps:
             journal.folder.expect(step.path, step.before)
         with journal.noting(Change(plan.run, now.isoformat(), plan.summary, steps)):
@@ -28,7 +31,7 @@ def apply_plan(plan: Plan, level: str, journal: Journal, now: datetime) -> str:
     return f"Done: {plan.summary}."
 
 
-def _steps(plan: Plan, journal: Journal) -> list[Step]:
+def _steps(plan: Plan, journal: Journal, edited: bytes | None) -> list[Step]:
     """In an order that loses nothing if it stops: a move first arrives, and then leaves."""
     folder, path = journal.folder, plan.path
     if plan.action == "create folder":
@@ -37,6 +40,10 @@ def _steps(plan: Plan, journal: Journal) -> list[Step]:
     mode = file.mode if file else None
     if file:
         journal.keep(file.content)
+    if plan.edits is not None:
+        if edited is None:
+            raise ToolError(f"{path} changed while this was applied, so it was left as it is")
+        return [Step(path, plan.found, journal.keep(edited), mode)]
     if plan.text is not None:
         saved = Saved.decode(path, file.content) if file else Saved(path)
         written = journal.keep(saved.encode(plan.text))

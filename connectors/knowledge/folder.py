@@ -16,6 +16,7 @@ from typing import NamedTuple
 
 from ...core import limits
 from ...core.errors import ToolError
+from ..documents.kinds import kind_by_name
 from .paths import in_reach, names_in
 
 NAME = "knowledge"
@@ -206,7 +207,7 @@ def _read(folder: int, name: str) -> File:
         status = os.fstat(opened)
         if not stat.S_ISREG(status.st_mode):
             raise OSError(errno.EISDIR if stat.S_ISDIR(status.st_mode) else errno.ENXIO, "")
-        if status.st_size > limits.KNOWLEDGE_DOCUMENT_BYTES:
+        if status.st_size > _most_bytes(name):
             raise OSError(errno.EFBIG, "")
         with os.fdopen(opened, "rb", buffering=0, closefd=False) as file:
             return File(file.readall(), stat.S_IMODE(status.st_mode))
@@ -214,13 +215,18 @@ def _read(folder: int, name: str) -> File:
         os.close(opened)
 
 
-TOO_LARGE = (
-    f"is over {limits.KNOWLEDGE_DOCUMENT_BYTES // limits.MEGABYTE} MB, the limit for a document; "
-    "it must be split"
-)
+def _most_bytes(path: str) -> int:
+    return limits.DOCUMENT_BYTES if kind_by_name(path) else limits.KNOWLEDGE_DOCUMENT_BYTES
+
+
+def too_large(path: str) -> str:
+    megabytes = _most_bytes(path) // limits.MEGABYTE
+    return f"is over {megabytes} MB, the limit for a document; it must be split"
+
+
+TOO_LARGE = too_large("")
 _CAUSES: dict[int | None, str] = {
     errno.ELOOP: "is or passes through a symbolic link, and links are never followed",
-    errno.EFBIG: TOO_LARGE,
     errno.EISDIR: "is a folder; knowledge_list shows what it holds",
     errno.ENOTDIR: "treats a file as a folder",
     errno.ENXIO: "is not an ordinary file",
@@ -233,5 +239,6 @@ def _explained(path: str) -> Generator[None]:
     try:
         yield
     except OSError as error:
-        cause = _CAUSES.get(error.errno, f"cannot be used ({error.strerror})")
+        causes = _CAUSES | {errno.EFBIG: too_large(path)}
+        cause = causes.get(error.errno, f"cannot be used ({error.strerror})")
         raise ToolError(f"{path or 'knowledge/'} {cause}") from None

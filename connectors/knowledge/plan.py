@@ -1,7 +1,7 @@
 """A change that is worked out but not made. It is stored as JSON while it waits for approval."""
 
 from dataclasses import dataclass
-from typing import Literal
+from typing import Any, Literal
 
 from .folder import State
 
@@ -17,6 +17,8 @@ class Plan:
     location: str  # where knowledge/ led
     text: str | None = None  # the whole document, after an edit or when created
     destination: str | None = None
+    edits: list[dict[str, Any]] | None = None  # in place of text: all that `doc_edit` was given
+    dated: str = ""  # what those edits give as their time, in ISO 8601
 
     @property
     def summary(self) -> str:

@@ -3,6 +3,7 @@
 import stat
 from dataclasses import asdict, dataclass
 from pathlib import PurePosixPath
+from typing import Any
 from unicodedata import normalize
 
 from ...core import limits
@@ -112,11 +113,15 @@ class Preparer:
 
     def _check_changeable(self, document: Document) -> None:
         check_type(document.path)
-        if document.mode is not None and not document.mode & stat.S_IWUSR:
-            raise ToolError(f"{document.path} is marked read-only; only a person can change that")
+        check_not_read_only(document.path, document.mode)
 
-    def _plan(self, action: Action, path: str, found: State, **rest: str) -> Plan:
+    def _plan(self, action: Action, path: str, found: State, **rest: Any) -> Plan:
         return Plan(action, path, found, self.run, self.view.folder.location, **rest)
+
+
+def check_not_read_only(path: str, mode: int | None) -> None:
+    if mode is not None and not mode & stat.S_IWUSR:
+        raise ToolError(f"{path} is marked read-only; only a person can change that")
 
 
 def _write(plan: Plan, diff: str = "", new_text: str = "") -> Write:

@@ -26,10 +26,11 @@ class KnowledgeRow(LevelRow):
         import asyncio
 
         from .applying import apply_plan
+        from .doc_edit import result_of
         from .journal import Journal
         from .plan import Plan
 
         journal = Journal(bench.root, bench.store.folder)
-        return await asyncio.to_thread(
-            apply_plan, Plan(**plan), self.level, journal, bench.context.now
-        )
+        planned, now = Plan(**plan), bench.context.now
+        edited = await result_of(bench, journal.folder, planned)
+        return await asyncio.to_thread(apply_plan, planned, self.level, journal, now, edited)

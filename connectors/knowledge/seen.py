@@ -11,6 +11,18 @@ class Seen:
 
     def __init__(self) -> None:
         self._unread: dict[str, dict[str, set[int]]] = {}
+        self._files: dict[str, set[str]] = {}
+
+    def note_file(self, path: str, content: bytes) -> None:
+        """A Word, Excel, PDF or PowerPoint file, of which any part will do."""
+        self._files.setdefault(path, set()).add(digest(content))
+
+    def check_file(self, path: str, content: bytes) -> None:
+        """A row or page number means nothing in a version that the model has not looked at."""
+        if path not in self._files:
+            raise ToolError(f"read {path} with doc_read before you edit it")
+        if digest(content) not in self._files[path]:
+            raise ToolError(f"{path} has changed since you read it; read it again")
 
     def note_read(self, document: Document, lines: range) -> None:
         total = len(lines_of(document.text))

@@ -7,6 +7,8 @@ from typing import Annotated, Literal
 
 from pydantic import BaseModel, ConfigDict, Field, TypeAdapter
 
+AUTHOR = "Lookout"  # of comments, notes and tracked changes
+
 Value = str | bool | int | float | None
 Number = Annotated[int, Field(ge=1)]
 Words = Annotated[str, Field(min_length=1)]

@@ -1,0 +1,92 @@
+from io import BytesIO
+
+import openpyxl
+import pytest
+
+from lookout.connectors.knowledge.journal import Journal
+from lookout.connectors.knowledge.undoing import undo_run
+from lookout.core.errors import ToolError
+from lookout.memory import proposals
+from support.editing import price_list
+from support.model import FakeModel, call, complete
+from support.watching import page
+from support.workspaces import write_agent
+
+PRICES = price_list()
+ROW = {"op": "add_rows", "sheet": "Our plans", "before": 3, "rows": [["Plus", 9]]}
+
+
+def put(value, start="B3"):
+    return {"op": "set_cells", "sheet": "Our plans", "start": start, "rows": [[value]]}
+
+
+def prices(file):
+    return [cell.value for cell in openpyxl.load_workbook(BytesIO(file.read_bytes())).active["B"]]
+
+
+def test_proposals_build_on_one_another_and_are_applied_and_undone(library):
+    file = library.save("plans.xlsx", PRICES)
+    library.call("doc_read", "plans.xlsx")
+    library.propose("doc_edit", "plans.xlsx", [ROW])
+    run = library.new_run("update")
+    assert "Plus" in library.call("doc_read", "plans.xlsx", "Our plans", "A1:B6")
+    with pytest.raises(ToolError, match="proposed already"):
+        library.call("doc_edit", "plans.xlsx", [ROW])
+    write = library.propose("doc_edit", "plans.xlsx", [put(25, "B4")])
+    assert '+3: "Plus" | 9' in write.preview
+    assert write.preview.endswith('"Pro", "Price" @@\n-20\n+25')
+    assert file.read_bytes() == PRICES
+
+    library.apply(write)
+    assert prices(file)[1:5] == [0, 9, 25, 50]
+    library.do("doc_edit", "plans.xlsx", [put(26, "B4")])  # what it wrote counts as read
+    undo_run(Journal(library.workspace.root, library.bench.store.folder), run)
+    assert file.read_bytes() == PRICES
+
+
+def test_a_refused_or_overtaken_edit_leaves_the_file_alone(library):
+    file = library.save("plans.xlsx", PRICES)
+    library.save("plans.md", "Text.")
+    with pytest.raises(ToolError, match="doc_read before"):
+        library.call("doc_edit", "plans.xlsx", [put(25)])
+    library.call("doc_read", "plans.xlsx")
+    for path, edits, cause in [
+        ("plans.xlsx", [put(25), put(1, "C2")], r"edit 2 \(set_cells\): C2 holds a formula"),
+        ("plans.xlsx", [put("a\0b")], "control codes"),
+        ("plans.xlsx", [put(25)] * 201, "1 to 200"),
+        ("plan.xlsx", [put(25)], "did you mean plans.xlsx"),
+        ("plans.md", [put(25)], "knowledge_edit"),
+    ]:
+        with pytest.raises(ToolError, match=cause):
+            library.call("doc_edit", path, edits)
+    write = library.call("doc_edit", "plans.xlsx", [put(25)])
+    assert file.read_bytes() == PRICES
+
+    library.save("plans.xlsx", theirs := price_list(lambda book: book.active.insert_rows(2)))
+    with pytest.raises(ToolError, match="has changed since this"):
+        library.apply(write)
+    with pytest.raises(ToolError, match="has changed since you read"):
+        library.call("doc_edit", "plans.xlsx", [put(25)])
+    file.chmod(0o444)
+    with pytest.raises(ToolError, match="read-only"):
+        library.call("doc_edit", "plans.xlsx", [put(25)])
+    assert file.read_bytes() == theirs
+
+
+def test_a_model_s_edit_waits_for_approval(watcher, workspace, site, library):
+    file = library.save("plans.xlsx", PRICES)
+    site.put("/pricing", page("Pro costs $20."))
+    access = {"knowledge": "update", "pages": [site.url("/pricing")]}
+    write_agent(workspace, "acme", {"brief": "Keep plans.xlsx current.", "access": access})
+    watcher.run()
+    site.put("/pricing", page("Pro costs $25."))
+    with FakeModel() as model:
+        model.connect(workspace)
+        edit = call("doc_edit", path="plans.xlsx", edits=[put(25)])
+        model.script(call("doc_read", path="plans.xlsx"), edit, complete(), complete())
+        watcher.run()
+    with library.bench.store.reading() as transaction:
+        [waiting] = proposals.waiting(transaction)
+    assert (waiting.tools, file.read_bytes()) == (["doc_edit"], PRICES)
+    library.apply(waiting)
+    assert prices(file)[2] == 25
