@@ -1,0 +1,1 @@
+"""Takes today's rules over what past runs stored. It fetches, sends and stores nothing."""
