@@ -45,7 +45,10 @@ class Library:
         return file
 
     def call(self, tool, *arguments, **named):
-        return self._runner.run(self.tools[f"knowledge_{tool}"].function(*arguments, **named))
+        return self.use(tool if tool in self.tools else f"knowledge_{tool}", *arguments, **named)
+
+    def use(self, name, *arguments, **named):
+        return self._runner.run(self.tools[name].function(*arguments, **named))
 
     def apply(self, write):
         return self._runner.run(self.row.apply(write.plan, self.bench))
@@ -54,7 +57,9 @@ class Library:
         return self.apply(self.call(tool, *arguments, **named))
 
     def propose(self, tool, *arguments, **named):
-        write = self.call(tool, *arguments, **named)
+        return self.hold(tool, self.call(tool, *arguments, **named))
+
+    def hold(self, tool, write):
         proposal = proposals.Proposal(
             *(uuid.uuid4().hex, self.bench.run, NOW, "knowledge", [tool], True),
             *(write.subject, write.summary, write.preview, write.plan),

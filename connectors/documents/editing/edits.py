@@ -62,7 +62,7 @@ class AddRows(_Edit):
     rows: Rows
     before: Number | None = Field(default=None, description="A row; left out, after the last.")
     extend_ranges: bool | None = Field(
-        default=None, description="Whether totals and charts that end just above take them in."
+        default=None, description="Whether totals and charts that border them take them in."
     )
 
 

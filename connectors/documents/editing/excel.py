@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable
+from copy import deepcopy
 
 from ....core.errors import ToolError
 from .edits import AddRows, AddSheet, DeleteRows, ExcelEdit, SetCells, Value
@@ -59,9 +60,11 @@ class ExcelEditor:
                 before, is_formula = self._values.shown(cell), find(cell, "x:f") is not None
                 if is_formula:
                     raise ToolError(f"{cell.get('r')} holds a formula; change the cells it uses")
-                self._values.write(cell, value)
-                if (after := self._values.shown(cell)) != before:
+                # On a copy, so that a cell that already reads so keeps its bold words.
+                self._values.write(written := deepcopy(cell), value)
+                if (after := self._values.shown(written)) != before:
                     _check_free(reserved, row, column)
+                    sheet.row(row).replace(cell, written)
                     self._changed.add(sheet, row, column)
                     where = f"{sheet.name}!{cell.get('r')}{self._labels(sheet, row, column)}"
                     lines += hunk(where, before, after)
@@ -69,7 +72,7 @@ class ExcelEditor:
 
     def _labels(self, sheet: Sheet, row: int, column: int) -> str:
         """The row's first text and the column's heading, without which B7 tells a person little."""
-        first = next((n for n in sheet.rows if sum(map(has_content, sheet.rows[n])) > 1), row)
+        first = sheet.first_wide_row()
         beside = [cell for at, cell in sheet.cells(row).items() if at < column]
         above = [cell for at, cell in sheet.cells(first).items() if at == column and first < row]
         texts = (
@@ -81,6 +84,7 @@ class ExcelEditor:
     def _add_rows(self, sheet: Sheet, edit: AddRows) -> list[str]:
         top = edit.before or sheet.last_row() + 1
         remarks = self._shift(sheet, top, len(edit.rows), edit.extend_ranges)
+        _check_no_chain(sheet, top - 1, top + len(edit.rows))
         reserved = _reserved(sheet)
         for row, values in enumerate(edit.rows, top):
             self._fill_row(sheet, row, values)
@@ -164,7 +168,7 @@ def _widths(rows: list[list[Value]]) -> Element:
 
 
 def _is_heading(sheet: Sheet, row: int) -> bool:
-    return row <= 1 or any(area.top == row for area in _headings(sheet))
+    return row <= sheet.first_wide_row() or any(area.top == row for area in _headings(sheet))
 
 
 def _headings(sheet: Sheet) -> list[Area]:
@@ -184,6 +188,15 @@ def _own_formula(sheet: Sheet, cell: Element) -> str | None:
         for name, area in areas_in(text, sheet.name)
     )
     return text if is_own else None
+
+
+def _check_no_chain(sheet: Sheet, above: int, below: int) -> None:
+    """A running balance would go on from the row above, and pass over the new ones."""
+    for column, cell in sheet.cells(below).items():
+        previous = Area(column, above, column, above)
+        areas = areas_in(_own_formula(sheet, cell) or "", sheet.name)
+        if (sheet.name.casefold(), previous) in areas:
+            raise ToolError(f"formulas carry on from {address(above, column)}; add rows at the end")
 
 
 def _reserved(sheet: Sheet) -> list[tuple[Area, str]]:

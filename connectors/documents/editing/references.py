@@ -109,11 +109,20 @@ class Shift:
                 raise ToolError(f"={formula} spans several sheets, so rows cannot move")
             if sheet != self.sheet.casefold():
                 return token[0]
-            if (new := self.area(area, extend=extend and ":" in area)) is None:
+            if (new := self._taking_in(area) if extend else self.area(area)) is None:
                 raise ToolError(f"={formula} would lose the cells that it refers to")
             return (token["sheet"] or "") + new
 
         return _TOKEN.sub(moved, formula)
+
+    def _taking_in(self, written: str) -> str | None:
+        """A range down a list takes in new rows at either end. One along a row does not."""
+        area = Area.of(written)
+        if ":" not in written or (area.top == area.bottom and area.left != area.right):
+            return self.area(written)
+        if area.top == self.row:
+            return Shift(self.sheet, self.row + 1, self.count).area(written, extend=True)
+        return self.area(written, extend=True)
 
 
 def _sheet_of(token: re.Match[str], home: str) -> str:

@@ -1,5 +1,6 @@
 """Moves a sheet's rows with all that refers to them, or refuses where something cannot follow."""
 
+import re
 from collections.abc import Iterator
 
 from ....core.errors import ToolError
@@ -85,7 +86,7 @@ def _formulas(book: Workbook, sheet: Sheet, shift: Shift) -> Iterator[tuple[Elem
 
 def _shift_formulas(book: Workbook, sheet: Sheet, shift: Shift, extend: bool | None) -> list[str]:
     moves_cells = _moves_cells(sheet, shift)
-    ending_above: list[str] = []
+    bordering: list[str] = []
     for formula, home, sums_up in _formulas(book, sheet, shift):
         if not (old := formula.text):
             continue
@@ -97,19 +98,19 @@ def _shift_formulas(book: Workbook, sheet: Sheet, shift: Shift, extend: bool | N
             is_own = formula.get("name", "").startswith("_xlnm.")  # the filter, the print area
             if extend or is_own:
                 formula.text = extended
-            ending_above += [] if is_own else [f"={formula.text}"]
-    if ending_above and extend is None:
+            bordering += [] if is_own else [f"={formula.text}"]
+    if bordering and extend is None:
         raise ToolError(
-            f"ranges end just above the new rows, as in {', '.join(ending_above[:_SHOWN])}; "
+            f"ranges border the new rows, as in {', '.join(bordering[:_SHOWN])}; "
             "set extend_ranges to say whether they should take them in"
         )
     verb = "takes them in" if extend else "leaves them out"
-    return [f"{verb}: {one}" for one in dict.fromkeys(ending_above)] + _shift_pivots(book, shift)
+    return [f"{verb}: {one}" for one in dict.fromkeys(bordering)] + _shift_pivots(book, shift)
 
 
 def _is_fixed(formula: str, shift: Shift) -> bool:
     """A range that ends at $B$9 means the whole list, in whichever row it is written."""
-    return f"${shift.row - 1}" in formula
+    return bool(re.search(rf":\$?[A-Z]+\${shift.row - 1}\b", formula))
 
 
 def _shift_pivots(book: Workbook, shift: Shift) -> list[str]:

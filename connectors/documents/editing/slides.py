@@ -34,7 +34,8 @@ class SlidesEditor:
             case MoveSlide():
                 self._move(edit)
                 texts = map(_text_of, self._package.xml(part).iter(tag("a:p")))
-                named = f"slide {edit.slide} “{next((text for text in texts if text), '')}”"
+                title = next((text for text in texts if text), "")
+                named = f"slide {edit.slide} “{title}”"
                 return hunk(f"move {named}", f"place {edit.slide}", f"place {edit.to}")
 
     def save(self) -> bytes:

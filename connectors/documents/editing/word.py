@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 from datetime import UTC, datetime
-from itertools import count
+from itertools import count, takewhile
 
 from ....core.errors import ToolError
 from .edits import AUTHOR, AddParagraph, Comment, TrackChange, WordEdit
@@ -76,7 +76,7 @@ class WordEditor:
         at_the_start = not old and not start
         beside = old or isolate(paragraph, max(start - 1, 0), max(start, 1))
         for run in beside:
-            _check_is_typed(paragraph, run)
+            _check_is_typed(run)
         last = beside[-1]
         for run in old:
             run.addprevious(last := self._mark("w:del"))
@@ -165,14 +165,10 @@ def _is_inserted(one: Element) -> bool:
     return parent_of(one).tag in (tag("w:ins"), tag("w:moveTo"))
 
 
-def _check_is_typed(paragraph: Element, run: Element) -> None:
+def _check_is_typed(run: Element) -> None:
     """Word would write over a change to text that it fills in itself."""
-    runs = runs_of(paragraph)
-    signs = [
-        sign.get(tag("w:fldCharType"))
-        for earlier in runs[: runs.index(run)]
-        for sign in find_all(earlier, "w:fldChar")
-    ]
+    marks = run.getroottree().iter(tag("w:r"), tag("w:fldChar"))
+    signs = [one.get(tag("w:fldCharType")) for one in takewhile(lambda one: one is not run, marks)]
     is_bound = any(
         find(control, "w:sdtPr/w:dataBinding") is not None
         for control in run.iterancestors(tag("w:sdt"))

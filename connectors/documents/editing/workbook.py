@@ -11,6 +11,8 @@ from .elements import Element, element, find, find_all, needed, parent_of, tag
 from .package import Package
 from .references import LAST_COLUMN, LAST_ROW, Area, cell_at
 
+_TITLE_ROWS = 20
+
 
 def address(row: int, column: int) -> str:
     return f"{get_column_letter(column)}{row}"
@@ -52,6 +54,11 @@ class Sheet:
     @property
     def tables(self) -> list[Element]:
         return [self._package.xml(part) for part in self._package.related(self.part, "table")]
+
+    def first_wide_row(self) -> int:
+        """The likely headings, which may lie below a title."""
+        early = (number for number in range(1, _TITLE_ROWS) if number in self.rows)
+        return next((n for n in early if sum(map(has_content, self.rows[n])) > 1), 1)
 
     def last_row(self) -> int:
         numbers = sorted(self.rows, reverse=True)

@@ -179,10 +179,14 @@ def test_the_built_in_skills_load_cleanly_and_stay_short(workspace):
     assert [skill.id for skill in skills] == [
         "changelog-triage",
         "channel-digest",
+        "excel-workbooks",
         "keep-document-current",
+        "pdf-documents",
+        "powerpoint-decks",
         "pricing-changes",
         "status-incidents",
         "terms-review",
+        "word-documents",
     ]
     assert all(one.builtin and not one.warnings and one.loaded_tokens < 500 for one in skills)
 

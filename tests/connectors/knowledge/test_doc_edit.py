@@ -20,26 +20,32 @@ def put(value, start="B3"):
     return {"op": "set_cells", "sheet": "Our plans", "start": start, "rows": [[value]]}
 
 
+def propose(library, edits):
+    return library.hold("doc_edit", library.use("doc_edit", "plans.xlsx", edits))
+
+
 def prices(file):
     return [cell.value for cell in openpyxl.load_workbook(BytesIO(file.read_bytes())).active["B"]]
 
 
 def test_proposals_build_on_one_another_and_are_applied_and_undone(library):
     file = library.save("plans.xlsx", PRICES)
-    library.call("doc_read", "plans.xlsx")
-    library.propose("doc_edit", "plans.xlsx", [ROW])
+    library.use("doc_read", "plans.xlsx")
+    propose(library, [ROW])
     run = library.new_run("update")
-    assert "Plus" in library.call("doc_read", "plans.xlsx", "Our plans", "A1:B6")
+    assert "Plus" in library.use("doc_read", "plans.xlsx", "Our plans", "A1:B6")
     with pytest.raises(ToolError, match="proposed already"):
-        library.call("doc_edit", "plans.xlsx", [ROW])
-    write = library.propose("doc_edit", "plans.xlsx", [put(25, "B4")])
+        library.use("doc_edit", "plans.xlsx", [ROW])
+    write = propose(library, [put(25, "B4")])
     assert '+3: "Plus" | 9' in write.preview
     assert write.preview.endswith('"Pro", "Price" @@\n-20\n+25')
     assert file.read_bytes() == PRICES
 
     library.apply(write)
     assert prices(file)[1:5] == [0, 9, 25, 50]
-    library.do("doc_edit", "plans.xlsx", [put(26, "B4")])  # what it wrote counts as read
+    library.apply(
+        library.use("doc_edit", "plans.xlsx", [put(26, "B4")])
+    )  # what it wrote counts as read
     undo_run(Journal(library.workspace.root, library.bench.store.folder), run)
     assert file.read_bytes() == PRICES
 
@@ -48,8 +54,8 @@ def test_a_refused_or_overtaken_edit_leaves_the_file_alone(library):
     file = library.save("plans.xlsx", PRICES)
     library.save("plans.md", "Text.")
     with pytest.raises(ToolError, match="doc_read before"):
-        library.call("doc_edit", "plans.xlsx", [put(25)])
-    library.call("doc_read", "plans.xlsx")
+        library.use("doc_edit", "plans.xlsx", [put(25)])
+    library.use("doc_read", "plans.xlsx")
     for path, edits, cause in [
         ("plans.xlsx", [put(25), put(1, "C2")], r"edit 2 \(set_cells\): C2 holds a formula"),
         ("plans.xlsx", [put("a\0b")], "control codes"),
@@ -58,18 +64,18 @@ def test_a_refused_or_overtaken_edit_leaves_the_file_alone(library):
         ("plans.md", [put(25)], "knowledge_edit"),
     ]:
         with pytest.raises(ToolError, match=cause):
-            library.call("doc_edit", path, edits)
-    write = library.call("doc_edit", "plans.xlsx", [put(25)])
+            library.use("doc_edit", path, edits)
+    write = library.use("doc_edit", "plans.xlsx", [put(25)])
     assert file.read_bytes() == PRICES
 
     library.save("plans.xlsx", theirs := price_list(lambda book: book.active.insert_rows(2)))
     with pytest.raises(ToolError, match="has changed since this"):
         library.apply(write)
     with pytest.raises(ToolError, match="has changed since you read"):
-        library.call("doc_edit", "plans.xlsx", [put(25)])
+        library.use("doc_edit", "plans.xlsx", [put(25)])
     file.chmod(0o444)
     with pytest.raises(ToolError, match="read-only"):
-        library.call("doc_edit", "plans.xlsx", [put(25)])
+        library.use("doc_edit", "plans.xlsx", [put(25)])
     assert file.read_bytes() == theirs
 
 

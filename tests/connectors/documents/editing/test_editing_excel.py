@@ -90,6 +90,22 @@ def test_a_total_just_below_takes_in_a_row_only_as_asked(extend, total):
     assert any(line.endswith(total) for line in result.preview)
 
 
+def test_a_row_at_the_top_can_join_the_total_and_looks_like_those_below():
+    sheet = opened(edited(PRICES, insert(2, extend_ranges=True)).content).active
+    assert (sheet["B6"].value, sheet["C2"].value) == ("=SUM(B2:B5)", "=B2*12")
+    assert sheet["D2"].is_date
+
+
+def test_a_running_balance_goes_on_at_the_end_and_is_not_cut_in_the_middle():
+    rows = [[n, f"=B{n - 1}+A{n}", f"=SUM($A$2:A{n})"] for n in (3, 4)]
+    content = excel(Log=[["In", "Balance", "Sum"], [2, "=A2", "=SUM($A$2:A2)"], *rows])
+    edit = {"op": "add_rows", "sheet": "Log", "rows": [[5]]}
+    *_, was_last, last = opened(edited(content, edit).content).active.values
+    assert (list(was_last), last) == (rows[-1], (5, "=B4+A5", "=SUM($A$2:A5)"))
+    with pytest.raises(ToolError, match="carry on from B3"):
+        edited(content, {**edit, "before": 4})
+
+
 def test_a_table_grows_and_a_shared_formula_is_filled_down():
     book = opened(excel(Log=[["Day", "Twice"], [1, "=A2*2"], [2, "=A3*2"]]))
     book.active.add_table(Table(displayName="Days", ref="A1:B3"))

@@ -2,7 +2,7 @@ from io import BytesIO
 
 import pytest
 from pypdf import PdfReader
-from pypdf.generic import DictionaryObject, NameObject
+from pypdf.generic import ArrayObject, DictionaryObject, NameObject, NumberObject, RectangleObject
 
 from lookout.core.errors import ToolError
 from support.editing import edited, form
@@ -58,6 +58,23 @@ def test_a_bookmark_follows_its_page_and_a_deleted_page_leaves_no_trace():
     assert b"Terms".hex().encode() in streams
     assert b"Draft".hex().encode() not in streams
     assert edited(FORM, *edits) == edited(FORM, *edits)
+
+
+def test_a_moved_page_keeps_the_size_that_it_inherits():
+    def nest(writer):
+        tree, page = writer.root_object["/Pages"], writer.pages[2]
+        branch = DictionaryObject(
+            {**tree, NameObject("/MediaBox"): RectangleObject([0, 0, 99, 99])}
+        )
+        branch[NameObject("/Kids")] = ArrayObject([tree["/Kids"].pop()])
+        branch[NameObject("/Count")] = NumberObject(1)
+        branch[NameObject("/Parent")] = tree.indirect_reference
+        page[NameObject("/Parent")] = writer._add_object(branch)
+        tree["/Kids"].append(branch.indirect_reference)
+        del page["/MediaBox"]
+
+    content = edited(form(nest), {"op": "move_page", "page": 3, "to": 1}).content
+    assert PdfReader(BytesIO(content)).pages[0].mediabox.width == 99
 
 
 @pytest.mark.parametrize(

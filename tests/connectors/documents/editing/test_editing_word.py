@@ -100,9 +100,10 @@ RUN = b"<w:r><w:t>Email support</w:t></w:r>"
         (with_part(CONTRACT, "_xmlsignatures/sig1.xml", lambda _: b"<a/>"), "signed"),
         (altered("word/settings.xml", b"</w:settings>", LOCK), "protected"),
         (altered(BODY, RUN, b"<w:fldSimple>%s</w:fldSimple>" % RUN), "a field"),
+        (altered(BODY, b"<w:t>Acme", b'<w:fldChar w:fldCharType="begin"/><w:t>Acme'), "a field"),
         (altered(BODY, b"Email", b"Phone"), "not there"),
     ],
-    ids=["signed", "protected", "field", "absent"],
+    ids=["signed", "protected", "field", "contents", "absent"],
 )
 def test_what_cannot_be_done_right_is_refused(content, cause):
     with pytest.raises(ToolError, match=cause):
