@@ -7,6 +7,7 @@ import statistics
 import string
 import sys
 import tempfile
+import textwrap
 import time
 from datetime import UTC, datetime
 from pathlib import Path
@@ -17,9 +18,19 @@ from lookout.connectors.shared import Shared
 from lookout.connectors.tool import Bench
 from lookout.memory.store import AgentStore
 
+sys.path.insert(0, str(Path(__file__).parents[1] / "tests"))
+from support.documents import excel, pdf, slides, word
+
+FORMATS = [
+    (".docx", lambda texts: word(*texts)),
+    (".xlsx", lambda texts: excel(Parts=list(enumerate(texts)))),
+    (".pdf", lambda texts: pdf(textwrap.wrap(" ".join(texts), 100))),
+    (".pptx", lambda texts: slides(*(("Part", text) for text in texts))),
+]
+
 
 def fill(folder, count):
-    """Gives the vocabulary, commonest word first."""
+    """Gives the vocabulary, commonest word first. A tenth of the files are PDF or Office."""
     chance = random.Random(1)
     letters = string.ascii_lowercase
     words = ["".join(chance.choices(letters, k=chance.randint(3, 9))) for _ in range(20_000)]
@@ -28,7 +39,12 @@ def fill(folder, count):
         file = folder / f"{number % 50}/{number}.md"
         file.parent.mkdir(parents=True, exist_ok=True)
         texts = (" ".join(chance.choices(words, cum_weights=weights, k=70)) for _ in range(8))
-        file.write_text("".join(f"## Part {n}\n\n{text}\n\n" for n, text in enumerate(texts)))
+        if number % 10 == 9:
+            suffix, make = FORMATS[number // 10 % len(FORMATS)]
+            file.with_suffix(suffix).write_bytes(make(list(texts)))
+        else:
+            file.write_text("".join(f"## Part {n}\n\n{text}\n\n" for n, text in enumerate(texts)))
+    time.sleep(2)  # a file that has only just changed is read again at each search
     return words
 
 
@@ -46,13 +62,16 @@ async def measure(workspace, words):
             ("grep, no match", "grep", r"\$\d+ a seat"),
             ("read", "read", "0/0.md"),
         ]:
+            started = time.perf_counter()
+            await tools[f"knowledge_{tool}"](argument)
+            first = time.perf_counter() - started
             times = []
-            for _ in range(3):
+            for _ in range(5):
                 wall, cpu = time.perf_counter(), time.process_time()
                 await tools[f"knowledge_{tool}"](argument)
                 times.append((time.perf_counter() - wall, time.process_time() - cpu))
             wall, cpu = (statistics.median(column) * 1000 for column in zip(*times, strict=True))
-            print(f"{label}: {wall:.0f} ms, with {cpu:.0f} ms of CPU in this process")
+            print(f"{label}: {wall:.0f} ms, with {cpu:.0f} ms of CPU here; at first {first:.1f} s")
 
 
 if __name__ == "__main__":

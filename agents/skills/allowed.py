@@ -17,7 +17,7 @@ class Alias(NamedTuple):
     row: str  # as it is written to grant that one
 
 
-_READS = ("knowledge_read", "knowledge_search", "knowledge_list", "knowledge_grep")
+_READS = ("knowledge_read", "knowledge_search", "knowledge_list", "knowledge_grep", "doc_read")
 _EDIT = Alias(("knowledge_edit", "knowledge_read"), "knowledge: update")  # an edit follows a read
 _LIST = Alias(("knowledge_list",), "knowledge: read")
 _COMMANDS = ("shell_run", "host_run")

@@ -55,7 +55,7 @@ def list_answer(view: View, written: str, glob: str, skip: int) -> str:
 def search_answer(ledger: Ledger, passages: Sequence[Section]) -> str:
     return "\n\n".join(
         f"[{ledger.cite(one.label, '', one.text)}] {one.label}, "
-        f"lines {one.first_line}-{one.last_line}{f', under {one.heading}' * bool(one.heading)}\n"
+        f"{one.place}{f', under {one.heading}' * bool(one.heading)}\n"
         f"{one.text}"
         for one in passages
     )
@@ -72,7 +72,12 @@ def page_of(lines: Sequence[str], skip: int) -> str:
 
 
 def skipped_note(view: View) -> str:
-    return f"\n(Left out as binary, too large or unreadable: {view.skipped}.)" * bool(view.skipped)
+    if not view.skipped:
+        return ""
+    # A picture is plainly no text. A document that is missing from the results needs its cause.
+    causes = [f"\n({cause})" for cause in view.skipped if cause][: limits.DOCUMENTS_EXPLAINED]
+    count = f"\n(Left out as binary, too large or unreadable: {len(view.skipped)}.)"
+    return count + "".join(causes)
 
 
 def _fitting(lines: Sequence[str]) -> list[str]:

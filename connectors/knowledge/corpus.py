@@ -9,9 +9,11 @@ from pathlib import Path
 from ...core import limits
 from ...core.errors import ToolError
 from ...memory.search.corpus import Passage
+from .extracts import Extracts
 from .folder import Folder, Version
 from .sections import Section, sections_of
-from .view import TOO_MUCH_TEXT, Document, View
+from .texts import Text, read_text, refusal_of
+from .view import TOO_MUCH_TEXT, View
 
 # File times are coarse, so a file read this soon after a change could change again unnoticed.
 _SETTLING_NANOSECONDS = 2 * 10**9
@@ -24,10 +26,10 @@ class Cut:
     sections: dict[str, Section] = field(default_factory=dict[str, Section])
     passages: list[Passage] = field(default_factory=list[Passage])
     size: int = 0
-    is_readable: bool = True
+    refusal: str | None = None
 
     @staticmethod
-    def of(document: Document) -> "Cut":
+    def of(document: Text) -> "Cut":
         mark = "proposed" * document.proposed
         sections = {
             f"{document.path}\0{mark}{number}": section
@@ -37,7 +39,7 @@ class Cut:
             Passage(key, f"{one.path} {one.heading}".strip(), one.text, None)
             for key, one in sections.items()
         ]
-        return Cut(sections, passages, len(document.saved.content))
+        return Cut(sections, passages, len(document.text))
 
 
 def path_of(key: str) -> str:
@@ -60,15 +62,17 @@ class KnowledgeCorpus:
 
     def passages(self) -> list[Passage]:
         view = View(Folder(self._workspace), [])
-        with self._lock:
+        with self._lock, Extracts(self._workspace) as extracts:
             versions, room = self._settled(view.folder), limits.KNOWLEDGE_SCANNED_BYTES
             documents: dict[str, Cut] = {}
             for path, version in sorted(versions.items()):
                 is_same = version == self._versions.get(path)
-                documents[path] = self.documents[path] if is_same else _read(view, path)
+                documents[path] = self.documents[path] if is_same else _read(view, extracts, path)
                 if (room := room - documents[path].size) < 0:
                     raise ToolError(TOO_MUCH_TEXT)
             self.documents, self._versions = documents, versions
+            if not self._below:
+                extracts.keep_only(versions)
         return [passage for cut in documents.values() for passage in cut.passages]
 
     def _settled(self, folder: Folder) -> dict[str, Version]:
@@ -80,9 +84,9 @@ class KnowledgeCorpus:
         }
 
 
-def _read(view: View, path: str) -> Cut:
+def _read(view: View, extracts: Extracts, path: str) -> Cut:
     try:
-        document = view.find(path)
-    except ToolError:
-        return Cut(is_readable=False)
+        document = read_text(view, extracts, path)
+    except ToolError as error:
+        return Cut(refusal=refusal_of(path, error))
     return Cut.of(document) if document else Cut()

@@ -10,6 +10,7 @@ from ..searching import search
 from ..tool import Bench
 from .corpus import Cut, KnowledgeCorpus, path_of
 from .sections import Section
+from .texts import text_of
 from .view import View
 
 
@@ -32,7 +33,7 @@ class _Visible:
 async def search_documents(
     bench: Bench, view: View, folder: str, query: str, count: int
 ) -> list[Section]:
-    """The best sections below a folder, best first. Counts in `view` what it had to leave out."""
+    """The best sections below a folder, best first. Notes in `view` what it had to leave out."""
     if not any(map(str.isalnum, query)):
         raise ToolError("give a word to look for; knowledge_grep finds other characters")
     visible = _Visible(f"{folder}/" * bool(folder), await asyncio.to_thread(_proposed, view))
@@ -44,10 +45,11 @@ async def search_documents(
         drafts = [passage for cut in visible.proposed.values() for passage in cut.passages]
         hits = await search(bench.context, corpus, query, count, among, drafts=drafts, follow=False)
         documents = {**corpus.documents, **visible.proposed}
-        view.skipped = sum(
-            not cut.is_readable and path.startswith(visible.prefix)
+        view.skipped = [
+            cut.refusal
             for path, cut in documents.items()
-        )
+            if cut.refusal is not None and path.startswith(visible.prefix)
+        ]
         found = (documents.get(path_of(hit.key), Cut()).sections.get(hit.key) for hit in hits)
         return [section for section in found if section]
 
@@ -61,4 +63,4 @@ async def search_documents(
 
 def _proposed(view: View) -> dict[str, Cut]:
     documents = (view.find(path) for path, plan in view.waiting.items() if plan.text is not None)
-    return {document.path: Cut.of(document) for document in documents if document}
+    return {document.path: Cut.of(text_of(document)) for document in documents if document}

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from ...core import limits
 from .text import lines_of
-from .view import Document
+from .texts import Text
 
 _HEADING = re.compile(r"#{1,6} ")
 
@@ -15,30 +15,36 @@ class Section(NamedTuple):
     path: str
     label: str
     heading: str
-    first_line: int
-    last_line: int
+    place: str  # as in `lines 4-9` or `page 2`
     text: str
 
 
-def sections_of(document: Document) -> Iterator[Section]:
+def sections_of(document: Text) -> Iterator[Section]:
     """Runs of lines under one heading. A line that is too long for one section makes several."""
-    most, label = limits.KNOWLEDGE_PASSAGE_CHARACTERS, document.label
+    most = limits.KNOWLEDGE_PASSAGE_CHARACTERS
     heading, size, first, last = "", 0, 0, 0
     held: list[str] = []
+
+    def section() -> Section:
+        text = "\n".join(held).rstrip()
+        return Section(document.path, document.label, heading, document.span(first, last), text)
+
     for number, line in enumerate(lines_of(document.text), 1):
-        is_heading = line.startswith("#") and _HEADING.match(line)
+        opened = document.openings.get(number)
+        if not document.places and line.startswith("#") and _HEADING.match(line):
+            opened = line.lstrip("# ")
         for piece in _pieces(line, most) if len(line) > most else (line,):
-            if held and (is_heading or size + len(piece) > most):
-                yield Section(document.path, label, heading, first, last, "\n".join(held).rstrip())
+            if held and (opened is not None or size + len(piece) > most):
+                yield section()
                 held, size = [], 0
             if held or piece:
                 first, last = first if held else number, number if piece else last
                 held.append(piece)
                 size += len(piece) + 1
-        if is_heading:
-            heading = line.lstrip("# ")[: limits.TITLE_CHARACTERS]
+            if opened is not None:
+                heading, opened = opened[: limits.TITLE_CHARACTERS], None
     if held:
-        yield Section(document.path, label, heading, first, last, "\n".join(held).rstrip())
+        yield section()
 
 
 def _pieces(line: str, most: int) -> list[str]:

@@ -10,12 +10,15 @@ from ...memory.proposals import waiting_plans
 from ..isolation import Isolation
 from ..tool import Bench, Tool, Write
 from .answers import list_answer, page_of, read_answer, search_answer, skipped_note
+from .doc_edit import build_doc_edit
+from .doc_read_tool import doc_read_tool
 from .folder import Folder
 from .grepping import grep
 from .plan import Plan
 from .preparing import Preparer
 from .searching import search_documents
 from .seen import Seen
+from .texts import texts
 from .view import View
 
 ROW = "knowledge"
@@ -31,7 +34,8 @@ def build_tools(bench: Bench, level: str) -> list[Tool]:
 
     tools = reading_tools(bench, seen)
     if level in ("update", "create"):
-        tools += updating_tools(prepare)
+        doc_edit = build_doc_edit(bench, seen, lambda work: _with_view(bench, work))
+        tools += [*updating_tools(prepare), Tool(ROW, "medium", doc_edit, prepares=True)]
     if level == "create":
         tools += creating_tools(prepare)
     return tools
@@ -91,7 +95,7 @@ def reading_tools(bench: Bench, seen: Seen) -> list[Tool]:
             skip: How many matching lines to pass over.
         """
         view, documents = await _with_view(
-            bench, lambda view: (view, view.documents(view.existing_folder(folder), glob))
+            bench, lambda view: (view, texts(view, bench.root, view.existing_folder(folder), glob))
         )
         most = min(max(skip, 0), limits.KNOWLEDGE_ENTRIES) + limits.KNOWLEDGE_LISTED + 1
         isolation = bench.context.shared.use(Isolation)
@@ -99,7 +103,8 @@ def reading_tools(bench: Bench, seen: Seen) -> list[Tool]:
             answer = f"[{bench.ledger.cite('lines of knowledge/', '', answer)}]\n{answer}"
         return (answer or "No line matches.") + skipped_note(view)
 
-    functions = (knowledge_search, knowledge_read, knowledge_list, knowledge_grep)
+    doc_read = doc_read_tool(bench, seen, lambda work: _with_view(bench, work))
+    functions = (knowledge_search, knowledge_read, knowledge_list, knowledge_grep, doc_read)
     return [Tool(ROW, "low", function) for function in functions]
 
 

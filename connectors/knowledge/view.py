@@ -7,6 +7,7 @@ from posixpath import dirname
 
 from ...core import limits
 from ...core.errors import ToolError
+from ..documents.kinds import NAMES, kind_by_name
 from .folder import Entry, Folder, State, digest
 from .paths import fits_glob, folders_above
 from .plan import Plan
@@ -41,9 +42,14 @@ class View:
     def __init__(self, folder: Folder, plans: Iterable[Plan]) -> None:
         self.folder = folder
         self.waiting = {plan.path: plan for plan in plans if self._holds(plan)}
-        self.skipped = 0  # files that `documents` could not read as text
+        self.skipped: list[str] = []  # why each file was left out of a search or a grep
 
     def find(self, path: str) -> Document | None:
+        if kind := kind_by_name(path):
+            raise ToolError(
+                f"{path} is not a text file but one for {NAMES[kind]}; "
+                "doc_read reads it, and doc_edit changes it"
+            )
         file = self.folder.read(path)
         plan = self.waiting.get(path)
         proposed = plan.text if plan else None
@@ -56,10 +62,13 @@ class View:
     def document(self, path: str) -> Document:
         if found := self.find(path):
             return found
+        raise self.missing(path)
+
+    def missing(self, path: str) -> ToolError:
         beside = {entry.path.casefold(): entry.path for entry in self.entries(dirname(path))}
         close = get_close_matches(path.casefold(), beside, n=1, cutoff=0.8)
         fix = f"did you mean {beside[close[0]]}?" if close else "knowledge_list shows what there is"
-        raise ToolError(f"there is no document {path}; {fix}")
+        return ToolError(f"there is no document {path}; {fix}")
 
     def existing_folder(self, written: str) -> str:
         path = self.folder.path(written)
@@ -81,13 +90,13 @@ class View:
             and (not glob or fits_glob(entry.path.removeprefix(prefix), glob))
         )
 
-    def documents(self, folder: str, glob: str = "") -> Iterator[Document]:
+    def documents(self, folder: str) -> Iterator[Document]:
+        """Only those of plain text."""
         room = limits.KNOWLEDGE_SCANNED_BYTES
-        for entry in self.walk(folder, glob):
+        for entry in self.walk(folder):
             try:
                 document = None if entry.is_folder else self.find(entry.path)
             except ToolError:
-                self.skipped += 1
                 continue
             if document:
                 if (room := room - len(document.saved.content)) < 0:

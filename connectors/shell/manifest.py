@@ -16,7 +16,7 @@ BUILT_IN = re.compile(
     r"""complete_task | (skill|mcp|shell|host)_.* | web_(search|fetch) | page_read
     | knowledge_(search|read|list|grep|edit|create|manage) | (insights|goals)_list
     | slack_(channels|history|thread) | signals_search | notion_(read|search) | history_query
-    | brain_(search|read|save|update|remove)""",
+    | doc_(read|edit) | brain_(search|read|save|update|remove)""",
     re.VERBOSE | re.IGNORECASE,
 )
 _KEYS = "`name`, `description`, `risk`, `script` and `inputs`"

@@ -25,8 +25,8 @@ LEVELS = {
     "web": [("on", "web_search web_fetch")],
     "pages": [(["https://acme.example/"], "page_read")],
     "knowledge": [
-        ("read", "knowledge_search knowledge_read knowledge_list knowledge_grep"),
-        ("update", "knowledge_edit"),
+        ("read", "knowledge_search knowledge_read knowledge_list knowledge_grep doc_read"),
+        ("update", "knowledge_edit doc_edit"),
         ("create", "knowledge_create knowledge_manage"),
     ],
     "insights": [("read", "insights_list")],

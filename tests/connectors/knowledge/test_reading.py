@@ -5,7 +5,7 @@ import pytest
 from lookout.core import limits
 from lookout.core.errors import ToolError
 
-READING = dict.fromkeys(("search", "read", "list", "grep"), "low")
+READING = dict.fromkeys(("search", "read", "list", "grep", "doc_read"), "low")
 
 
 @pytest.mark.parametrize(

@@ -7,7 +7,7 @@ from support.model import FakeModel, call, complete, finding
 from support.prompting import Person
 
 LIBRARY = ["skill_list", "skill_load", "complete_task"]
-READS = ["knowledge_search", "knowledge_read", "knowledge_list", "knowledge_grep"]
+READS = ["knowledge_search", "knowledge_read", "knowledge_list", "knowledge_grep", "doc_read"]
 LIST = call("skill_list")
 
 
