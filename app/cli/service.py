@@ -2,13 +2,23 @@
 
 from datetime import datetime
 
+from ...core.errors import UsageError
+from ...flows.server.ports import LOOPBACK, OWN_HOSTS
+from ..console.address import checked_url
+from ..console.links import sign_in_link
 from ..service.lifecycle import Service, interrupt_on_signals, running_service
 from ..service.locks import sole_service
 from .current import current_workspace
 from .terminal import console, say
 
 
-def up(*, port: int = 4200, console_port: int = 4300) -> None:
+def up(
+    *,
+    port: int = 4200,
+    console_port: int = 4300,
+    console_host: str = LOOPBACK,
+    console_url: str | None = None,
+) -> None:
     """Run agents on their schedules, until Ctrl-C.
 
     Parameters
@@ -16,14 +26,27 @@ def up(*, port: int = 4200, console_port: int = 4300) -> None:
     port
         The port of Prefect's UI and API. 0 takes any free one.
     console_port
-        The port of Lookout's own API. 0 takes any free one.
+        The console's port. 0 takes any free one.
+    console_host
+        The address on which the console listens. Any but loopback needs --console-url.
+    console_url
+        The address that browsers use, such as that of a proxy with TLS.
     """
+    if console_host not in OWN_HOSTS and not console_url:
+        raise UsageError("--console-host needs --console-url, the address that browsers will use")
+    public_url = checked_url(console_url) if console_url else None
     workspace = current_workspace()
     interrupt_on_signals()
     try:
         with sole_service(workspace, lambda: say("Waiting for a `lookout run` to finish...")):
             say(f"Starting Lookout for {workspace.root} ...", "dim")
-            with running_service(workspace, port=port, console_port=console_port) as service:
+            with running_service(
+                workspace,
+                port=port,
+                console_port=console_port,
+                console_host=console_host,
+                public_url=public_url,
+            ) as service:
                 count = len(workspace.agent_names())
                 say(f"Lookout is up, with {count} agent{'' if count == 1 else 's'}.", "bold green")
                 stay_up(service)
@@ -34,6 +57,7 @@ def up(*, port: int = 4200, console_port: int = 4300) -> None:
 
 def stay_up(service: Service) -> None:
     """Say how to sign in, and then print news and trouble until interrupted."""
+    say(f"  Console     {sign_in_link(service.info.console_url, service.home.password())}")
     say(f"  Prefect UI  {service.info.ui_url}")
     if console.file.isatty():  # anything else may be a log
         say(f"  Password    {service.home.password()}")

@@ -11,6 +11,7 @@ from typing import Any
 from ...agents.workspace import DATA_FOLDER, Workspace
 from ...core.errors import LookoutError, ServiceError, UsageError
 from ...flows.server.ports import LOOPBACK
+from ..console.address import Address
 
 _HEALTH_SECONDS = 3
 
@@ -21,6 +22,12 @@ class ServiceInfo:
     port: int
     console_port: int
     token: str = field(repr=False)  # new at every start
+    console_host: str = LOOPBACK
+    public_url: str | None = None
+
+    @property
+    def console_url(self) -> str:
+        return Address(self.console_port, self.public_url).url
 
     @property
     def ui_url(self) -> str:
@@ -69,9 +76,13 @@ def post(info: ServiceInfo, path: str, body: dict[str, Any]) -> dict[str, Any]:
 def _call(
     info: ServiceInfo, method: str, path: str, body: object = None, timeout: float | None = None
 ) -> Generator[HTTPResponse]:
-    headers = {"Authorization": f"Bearer {info.token}", "Content-Type": "application/json"}
+    headers = {
+        "Authorization": f"Bearer {info.token}",
+        "Content-Type": "application/json",
+        "Host": LOOPBACK,
+    }
     try:
-        with closing(HTTPConnection(LOOPBACK, info.console_port, timeout=timeout)) as connection:
+        with closing(HTTPConnection(info.console_host, info.console_port, timeout)) as connection:
             connection.request(method, path, None if body is None else json.dumps(body), headers)
             response = connection.getresponse()
             if response.status == 400:

@@ -17,7 +17,7 @@ from ...agents.workspace import Workspace
 from ...core import limits
 from ...core.errors import LookoutError, ServiceError
 from ...flows.server.home import Home, log_to
-from ...flows.server.ports import listen, port_of
+from ...flows.server.ports import LOOPBACK, listen, port_of
 from ...flows.server.process import ServerProcess
 from ...flows.server.settings import own_settings
 from .client import ServiceInfo, published
@@ -69,7 +69,7 @@ class Service:
             gc.enable()
             asyncio.run(
                 serve(
-                    *(workspace, listener, self.info.token),
+                    *(workspace, listener, self.info, self.home.password()),
                     scheduling=scheduling,
                     wait_for_server=self._server.wait_until_ready,
                     on_ready=lambda: self._ready.set_result(None),
@@ -102,7 +102,13 @@ def interrupt_on_signals() -> None:
 
 @contextmanager
 def running_service(
-    workspace: Workspace, *, port: int = 0, console_port: int = 0, temporary: bool = False
+    workspace: Workspace,
+    *,
+    port: int = 0,
+    console_port: int = 0,
+    console_host: str = LOOPBACK,
+    public_url: str | None = None,
+    temporary: bool = False,
 ) -> Generator[Service]:
     """Call it with the workspace's server lock held (see locks.py).
 
@@ -113,9 +119,9 @@ def running_service(
         pass  # the server of a killed service has now gone, and freed its port
     with ExitStack() as stack:
         prefect_listener = stack.enter_context(listen(port, "--port"))
-        api_listener = stack.enter_context(listen(console_port, "--console-port"))
+        api_listener = stack.enter_context(listen(console_port, "--console-port", console_host))
         ports = (port_of(prefect_listener), port_of(api_listener))
-        info = ServiceInfo(getpid(), *ports, token=secrets.token_urlsafe(32))
+        info = ServiceInfo(getpid(), *ports, secrets.token_urlsafe(32), console_host, public_url)
         log_to(home.worker_log)
         stack.enter_context(own_settings(home, info.port, temporary=temporary))
         service = Service(home, stack.enter_context(ServerProcess(home, prefect_listener)), info)

@@ -8,18 +8,23 @@ from typing import Any
 
 import uvicorn
 from prefect.client.schemas.objects import FlowRun, State
+from starlette.routing import Mount, Router
 
 from ...agents.workspace import Workspace
 from ...flows.runtime import open_runtime
 from ...flows.states import is_noteworthy
+from ..console.address import Address
+from ..console.guarding import Guard
 from .api import create_api
+from .client import ServiceInfo
 from .notices import Notice
 
 
 async def serve(
     workspace: Workspace,
     listener: socket.socket,
-    token: str,
+    info: ServiceInfo,
+    password: str,
     *,
     scheduling: bool,
     wait_for_server: Callable[[], None],
@@ -39,7 +44,13 @@ async def serve(
         server_ready=asyncio.to_thread(wait_for_server),
         on_end=on_end,
     ) as runtime:
-        api = create_api(runtime, token)
+        address = Address(info.console_port, info.public_url)
+        routes = [Mount("/api", create_api(runtime, info.token))]
+        if scheduling:  # nobody browses a temporary service
+            from ..console.app import Setup, create_console
+
+            routes.append(Mount("", create_console(Setup(runtime, address, info.ui_url, password))))
+        api = Guard(Router(routes), address)
         server = uvicorn.Server(
             uvicorn.Config(
                 api, log_config=None, access_log=False, lifespan="off", timeout_graceful_shutdown=1
