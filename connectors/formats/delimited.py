@@ -3,6 +3,7 @@
 import csv
 import io
 import re
+import unicodedata
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
@@ -13,7 +14,7 @@ from ...core import limits
 from ...core.errors import UnreadableError
 from ..comparison.blocks import Block
 from ..comparison.result import Comparison
-from .grids import Grid, Row, find_grid
+from .grids import Grid, find_grid
 from .rows import compare_grids
 from .rules import Rules
 from .sections import apply_rules
@@ -64,7 +65,7 @@ class CsvData:
 
 def read_csv(text: str, rules: Rules) -> CsvData:
     declared = _DECLARED.match(text)
-    text = text[declared.end() :] if declared else text
+    text = unicodedata.normalize("NFC", text[declared.end() :] if declared else text)
     grid = find_grid(_rows(text, declared[1] if declared else _separator(text)))
     if not grid.columns:
         raise UnreadableError("the page is empty")
@@ -96,7 +97,7 @@ def _sample(text: str, separator: str) -> list[list[str]]:
     return list(islice(filter(any, rows), _SAMPLE_ROWS))
 
 
-def _rows(text: str, separator: str) -> Iterator[Row]:
+def _rows(text: str, separator: str) -> Iterator[list[str]]:
     csv.field_size_limit(limits.PAGE_BYTES)
     # A quote that is never closed would swallow this line, as it has swallowed the rows before it.
     lines = io.StringIO(f"{text}\n\0", newline="")
@@ -110,5 +111,5 @@ def _rows(text: str, separator: str) -> Iterator[Row]:
         if count > limits.CSV_ROWS or len(row) > limits.CSV_COLUMNS:
             raise UnreadableError(_TOO_LARGE)
         if row != ["\0"]:
-            yield tuple(row)
+            yield row
         start = reader.line_num + 1

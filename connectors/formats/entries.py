@@ -110,7 +110,9 @@ class _Window:
         """An old entry that comes into view at the far end, as when the feed is made longer."""
         if not self._is_by_date or not all(entry.date for entry in (old[0], old[-1])):
             return False
-        return self.entries[place].date < min(old[0].date, old[-1].date)
+        # At the top, an earlier date is news: a calendar's next event.
+        is_last = place > self._ends[1]
+        return is_last and self.entries[place].date < min(old[0].date, old[-1].date)
 
     @cached_property
     def _ends(self) -> tuple[int, int]:

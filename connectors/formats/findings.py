@@ -3,6 +3,7 @@
 Whether a pair's difference is noise is for the shared comparison to say.
 """
 
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 
@@ -10,8 +11,11 @@ from ...core import limits
 from ..comparison.blocks import Block
 from ..comparison.judging import compare_blocks
 from ..comparison.result import Change, Comparison, Noise
+from ..comparison.targets import Target
 
 Section = tuple[str, ...]
+
+_ADDRESS = re.compile(r"((?:[^:]+: )?)(https?://\S+\?\S+)")
 
 
 @dataclass
@@ -47,10 +51,19 @@ class Findings:
         """Why the last step of one value is noise. After very many changes, none is weighed."""
         key = tuple(texts)
         if key not in self._reasons and len(self._changes) < limits.WEIGHED_CHANGES:
-            found = self._compared([[Block(text, section)] if text else [] for text in texts])
-            self._reasons[key] = None if found.changes or not found.noise else found.noise[0].reason
+            self._reasons[key] = _why_same_address(*texts[-2:]) or self._weigh(texts, section)
         return self._reasons.get(key)
+
+    def _weigh(self, texts: Sequence[str], section: Section) -> str | None:
+        found = self._compared([[Block(text, section)] if text else [] for text in texts])
+        return None if found.changes or not found.noise else found.noise[0].reason
 
     def _compared(self, versions: Sequence[Sequence[Block]]) -> Comparison:
         *earlier, old, new = versions
         return compare_blocks(old, new, history=lambda: earlier, strict=self.strict)
+
+
+def _why_same_address(before: str, after: str) -> str | None:
+    """A value that is an address may be signed anew for every request."""
+    old, new = _ADDRESS.fullmatch(before), _ADDRESS.fullmatch(after)
+    return Target(old[2]).why_same_as(Target(new[2])) if old and new and old[1] == new[1] else None

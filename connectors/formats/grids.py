@@ -49,21 +49,30 @@ def find_grid(written: Iterable[Sequence[str]]) -> Grid:
         end -= 1
     notes = [" ".join(filter(None, row)) for row in (*rows[:start], *rows[end:])]
     rows = rows[start:end]
-    margin = 0
-    while rows and not any(row[margin] for row in rows):
-        margin += 1
-    if margin:
-        rows = [row[margin:] for row in rows]
+    rows = _without_blank_columns(rows)
     has_header = bool(rows) and _is_header(rows[0])
     columns = _names(rows[0] if has_header else (), max(map(len, rows), default=0))
     return Grid(notes, columns, rows[has_header:], has_header)
 
 
 def _tidy(row: Sequence[str]) -> Row:
+    # One look at the whole row spares most rows a look at each cell.
+    whole = " ".join(row)
+    if whole.isprintable() and "  " not in f" {whole} " and whole:
+        return tuple(row)
     cells = [" ".join(cell.split()) for cell in row]
     while cells and not cells[-1]:
         cells.pop()
     return tuple(cells)
+
+
+def _without_blank_columns(rows: list[Row]) -> list[Row]:
+    """Margins and spacers, which have neither a header nor a value."""
+    unnamed = [index for index, cell in enumerate(rows[0] if rows else ()) if not cell]
+    blank = {i for i in unnamed if not any(row[i] for row in rows if i < len(row))}
+    if not blank:
+        return rows
+    return [tuple(cell for i, cell in enumerate(row) if i not in blank) for row in rows]
 
 
 def _table_start(rows: Sequence[Row]) -> int:

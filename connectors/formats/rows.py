@@ -1,11 +1,11 @@
 """Compares two tables by row and column. Rows that stayed cost one hash each."""
 
 import re
-from collections import Counter, defaultdict, deque
-from collections.abc import Collection, Iterator, Sequence
+from collections import Counter, defaultdict
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass
-from itertools import zip_longest
-from operator import itemgetter
+from itertools import compress, zip_longest
+from operator import ne
 
 from ...core import limits
 from ..comparison.dates import MOMENT, is_respelled
@@ -20,6 +20,10 @@ _COUNTING = re.compile(r"#|n[or]\.?|row|line|index|column 1|unnamed: 0", re.IGNO
 _VERSION = re.compile(r"version|release|build|firmware|\b(?:ver|rev|section|code)\b", re.IGNORECASE)
 # Three digits after a comma or a point may be thousands, so they are left as written.
 _DECIMAL = re.compile(r"(?<![\d.,])(\d+)[.,](\d\d?|\d{4,})(?![\d.,])")
+_NUMBER = re.compile(r"[-+]?\d+(?:[.,]\d+)?")
+# `1.200` is left out: it may as well be a price with three decimals.
+_GROUPED = re.compile(r"(?<![\d.,])[1-9]\d{0,2}(?:(?:[,'’ ]\d{3})+|(?:\.\d{3})+(?=,\d))(?!\d)")
+_PADDING = str.maketrans("", "", ".,0'’ ")
 _KEY_COLUMNS = 12  # from the left, among which a key is looked for
 _DISTINCT = 0.9  # the share of a key's values that must differ, so that a doubled row does no harm
 
@@ -39,12 +43,14 @@ def compare_grids(old: Grid, new: Grid, watched: Collection[str], rules: Rules) 
     shared = list(_shared_columns(old, new, watched, rules, found))
     if not rules.strict and len(shared) > 1 and _counts_rows(shared[0]):
         del shared[0]
+    if not rules.strict and not rules.select:
+        shared = [c for c in shared if not _is_set_aside(c, watched, found)]
     key = _key(shared)
     columns = [*key, *(c for c in shared if c.name in watched and all(c is not k for k in key))]
     before = list(zip(*(column.old for column in columns), strict=True))
     after = list(zip(*(column.new for column in columns), strict=True))
     table = _Table(tuple(column.name for column in columns), len(key), watched, rules, found)
-    gone, come = _missing(before, after), _missing(after, before)
+    gone, come = _unshared(before, after)
     if gone or come:
         table.compare(gone, come)
     elif before != after:
@@ -64,43 +70,40 @@ class _Table:
     def compare(self, gone: Sequence[Row], come: Sequence[Row]) -> None:
         if not self.key_size:
             return self._compare_unkeyed(gone, come)
-        waiting: defaultdict[Row, deque[Row]] = defaultdict(deque)
-        for row in gone:
+        waiting: defaultdict[Row, list[Row]] = defaultdict(list)
+        for row in reversed(gone):
             waiting[row[: self.key_size]].append(row)
         for row in come:
             if partners := waiting.get(row[: self.key_size]):
-                self._compare_cells(partners.popleft(), row)
+                self._compare_cells(partners.pop(), row)
             else:
                 self.found.tell((), "", self.shown(row))
-        for rows in waiting.values():
-            for row in rows:
+        for rows in reversed(waiting.values()):
+            for row in reversed(rows):
                 self.found.tell((), self.shown(row), "")
         return None
 
     def shown(self, row: Row) -> str:
-        return _joined(
-            [self._cell(name, cell) for name, cell in zip(self.names, row, strict=False)]
-        )
+        return _joined(map(self._cell, self.names, row))
 
     def _compare_cells(self, old: Row, new: Row) -> None:
-        edits: dict[str | None, list[tuple[str, str]]] = {}
-        for name, before, after in zip(self.names, old, new, strict=True):
-            if before == after:
-                continue
+        key = self.shown(new[: self.key_size])
+        edits: dict[str | None, tuple[str, str]] = {}
+        for name, before, after in compress(
+            zip(self.names, old, new, strict=True), map(ne, old, new)
+        ):
             texts = self._cell(name, before), self._cell(name, after)
             if texts[0] != texts[1]:
-                edits.setdefault(self._why_noise(name, before, after, texts), []).append(texts)
-        key = self.shown(new[: self.key_size])
-        for noise, cells in edits.items():
-            before, after = (_joined([key, *side]) for side in zip(*cells, strict=True))
-            self.found.tell((), before, after, noise)
+                noise = self._why_noise(name, before, after, texts)
+                was, now = edits.get(noise, (key, key))
+                edits[noise] = _joined((was, texts[0])), _joined((now, texts[1]))
+        for noise, (was, now) in edits.items():
+            self.found.tell((), was, now, noise)
 
     def _why_noise(self, name: str, before: str, after: str, texts: Sequence[str]) -> str | None:
-        if is_bookkeeping(name) and not self.rules.select:
-            return "bookkeeping"
-        if _plain_decimals(before) == _plain_decimals(after) and not _VERSION.search(name):
+        if _is_same_figure(before, after) and not _VERSION.search(name):
             return "formatting"
-        if FIGURE.fullmatch(before) and FIGURE.fullmatch(after) and not MOMENT.match(after):
+        if _NUMBER.fullmatch(before) and _NUMBER.fullmatch(after):
             return None  # a figure has a column because it is data
         noise = self.found.why_noise(texts)
         return None if self.rules.select and not is_respelled(*texts) else noise
@@ -108,15 +111,12 @@ class _Table:
     def _compare_unkeyed(self, gone: Sequence[Row], come: Sequence[Row]) -> None:
         def kept(row: Row) -> Row:
             return tuple(
-                "" if self._is_skipped(name) else self._cell(name, cell).removeprefix(f"{name}: ")
+                self._cell(name, cell).removeprefix(f"{name}: ")
                 for name, cell in zip(self.names, row, strict=True)
             )
 
         sides = ([kept(row) for row in side] for side in (gone, come))
         self.found.judge([[row_block(self.names, r) for r in side if any(r)] for side in sides])
-
-    def _is_skipped(self, name: str) -> bool:
-        return is_bookkeeping(name) and not (self.rules.strict or self.rules.select)
 
     def _cell(self, name: str, value: str) -> str:
         text = f"{name}: {value}" if value else ""
@@ -167,18 +167,24 @@ def _shared_columns(
 
 
 def _by_column(grid: Grid) -> dict[str, tuple[str, Row]]:
-    width = len(grid.columns)
-    rows = [row if len(row) == width else row + ("",) * (width - len(row)) for row in grid.rows]
-    return {
-        name.casefold(): (name, tuple(map(itemgetter(index), rows)))
-        for index, name in enumerate(grid.columns)
-    }
+    columns = zip_longest(grid.columns, *grid.rows, fillvalue="")
+    return {column[0].casefold(): (column[0], column[1:]) for column in columns}
 
 
 def _summary(name: str, values: Row, is_renamed: bool) -> str:
     listed = "" if is_renamed else ", ".join(filter(None, dict.fromkeys(values)))
     most = limits.DATA_EXCERPT_CHARACTERS
     return f"{name}: {listed[:most]}{'…' * (len(listed) > most)}" if listed else name
+
+
+def _is_set_aside(column: _Column, watched: Collection[str], found: Findings) -> bool:
+    """A column of stamps is noise once, and not in every row."""
+    if not is_bookkeeping(column.name):
+        return False
+    if column.name in watched:
+        latest = (f"{column.name}: {max(side, default='')}" for side in (column.old, column.new))
+        found.tell(("Columns",), *latest, noise="bookkeeping")
+    return True
 
 
 def _counts_rows(column: _Column) -> bool:
@@ -197,27 +203,42 @@ def _key(columns: Sequence[_Column]) -> list[_Column]:
     names = [c for c in near if not all(map(FIGURE.fullmatch, filter(None, c.new[:20])))]
     leading = [side[:size] for side in (names, near[:-1]) for size in range(1, 5)]
     for key in (*([column] for column in ids), *filter(None, leading)):
-        old = list(zip(*(column.old for column in key), strict=True))
-        new = list(zip(*(column.new for column in key), strict=True))
-        if all(len(set(side)) >= _DISTINCT * len(side) for side in (old, new)) and (
-            _overlap(old, new) or key[0] in ids
-        ):
+        old = set(zip(*(column.old for column in key), strict=True))
+        new = set(zip(*(column.new for column in key), strict=True))
+        is_distinct = len(old) >= _DISTINCT * len(key[0].old)
+        is_distinct &= len(new) >= _DISTINCT * len(key[0].new)
+        if is_distinct and (key[0] in ids or _overlap(old, new)):
             return key
     return []
 
 
-def _overlap(old: Sequence[object], new: Sequence[object]) -> bool:
+def _overlap(old: Collection[object], new: Collection[object]) -> bool:
     before, after = set(old), set(new)
     return 2 * len(before & after) >= min(len(before), len(after))
 
 
-def _missing(rows: Sequence[Row], others: Sequence[Row]) -> list[Row]:
-    return list((Counter(rows) - Counter(others)).elements())
+def _unshared(old: Sequence[Row], new: Sequence[Row]) -> tuple[list[Row], list[Row]]:
+    """The rows that only one side holds, or holds more often."""
+    left = dict(Counter(old))
+    come: list[Row] = []
+    for row in new:
+        if (count := left.pop(row, 0)) > 1:
+            left[row] = count - 1
+        elif not count:
+            come.append(row)
+    return [row for row, count in left.items() for _ in range(count)], come
+
+
+def _is_same_figure(before: str, after: str) -> bool:
+    if before.translate(_PADDING) != after.translate(_PADDING):
+        return False  # a quick test that nearly every edit fails
+    return _plain_decimals(before) == _plain_decimals(after)
 
 
 def _plain_decimals(text: str) -> str:
+    text = _GROUPED.sub(lambda found: re.sub(r"\D", "", found[0]), text)
     return _DECIMAL.sub(lambda found: f"{found[1]}\0{found[2].rstrip('0')}".rstrip("\0"), text)
 
 
-def _joined(cells: Sequence[str]) -> str:
+def _joined(cells: Iterable[str]) -> str:
     return " | ".join(filter(None, cells))

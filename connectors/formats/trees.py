@@ -12,7 +12,9 @@ from ..comparison.result import Comparison
 from .fields import is_about_the_answer, is_bookkeeping
 from .findings import Findings, Section
 from .rules import Rules, one_line
-from .values import Part, fields_of, has_figures, id_key, items_of, label, pieces, whole_of
+from .values import Part, fields_of, has_figures, id_key, items_of, label, piece, pieces, whole_of
+
+_FIGURES = (int, float, bool, type(None))
 
 
 def compare_trees(values: Sequence[Any], rules: Rules, named: Collection[str] = ()) -> Comparison:
@@ -39,10 +41,12 @@ class _Walk:
             return
         inner = (*path, one_line(name)) if name else path
         present = [one for one in (old, new) if one is not None]
-        if all(isinstance(one, dict) for one in present):
+        if not isinstance(present[0], dict | list | str):
+            self._values(versions, path, name, in_item)
+        elif all(isinstance(one, dict) for one in present):
             records = [fields_of(one) for one in versions]
             before, after = records[-2:]
-            for key in sorted(key for key in before | after if before.get(key) != after.get(key)):
+            for key in sorted([k for k in before | after if before.get(k) != after.get(k)]):
                 self.compare([one.get(key) for one in records], inner, key, in_item)
         elif all(isinstance(one, list) for one in present):
             lists = [[item for item in items_of(one) if item is not None] for one in versions]
@@ -54,10 +58,6 @@ class _Walk:
 
     def _values(self, versions: Sequence[Any], path: Section, name: str, in_item: bool) -> None:
         texts = [self._shown(one, name) for one in versions]
-        present = [one for one in versions[-2:] if one is not None]
-        # A figure has a field because it is data. It may be noise only if it always moves.
-        is_restless = len(set(texts)) == len(texts) > 2
-        is_figure = all(isinstance(one, int | float) for one in present)
         if name in self.named or texts[-2] == texts[-1]:
             noise = None
         elif is_bookkeeping(name) or (
@@ -65,6 +65,9 @@ class _Walk:
         ):
             noise = "bookkeeping"
         else:
+            # A figure has a field because it is data. It may be noise only if it always moves.
+            is_restless = len(set(texts)) == len(texts) > 2
+            is_figure = type(versions[-2]) in _FIGURES and type(versions[-1]) in _FIGURES
             noise = None if is_figure and not is_restless else self.found.why_noise(texts, path)
         self.found.tell(path, texts[-2], texts[-1], noise)
 
@@ -126,6 +129,8 @@ class _Walk:
         return blocks
 
     def _shown(self, value: Any, name: str = "") -> str:
+        if not isinstance(value, dict | list):
+            return self.rules.kept(piece(value, name))
         found = pieces(value, name, self._is_skipped, sort=not self.rules.strict)
         return " | ".join(filter(None, map(self.rules.kept, found)))
 

@@ -65,8 +65,13 @@ def _identities(sides: list[list[dict[str, Any]]], key: str) -> list[set[str]] |
 
 def label(item: Any, key: str) -> str:
     fields = whole_of(item)
-    number = next((fields[k] for k in NUMBERS if isinstance(fields.get(k), str | int)), fields[key])
-    title = next((fields[k] for k in TITLES if isinstance(fields.get(k), str)), "")
+    number, title = fields[key], ""
+    for name in reversed(NUMBERS):
+        if type(fields.get(name)) in (str, int):
+            number = fields[name]
+    for name in reversed(TITLES):
+        if type(fields.get(name)) is str:
+            title = fields[name]
     text = f"{title} ({number})" if title and title != number else str(number)
     return one_line(text)[: limits.DATA_LABEL_CHARACTERS]
 
@@ -88,15 +93,17 @@ def pieces(
         parts = (list(pieces(item, name, skips, sort=sort)) for item in items)
         for part in sorted(parts) if sort and name and not has_figures(items) else parts:
             yield from part
-    elif value is not None and value != "":
-        text = value if isinstance(value, str) else _spelled(value)
-        yield f"{name}: {text}" if name else text
+    elif text := piece(value, name):
+        yield text
+
+
+def piece(value: str | float | None, name: str) -> str:
+    if value is None or value == "":
+        return ""
+    text = json.dumps(value) if isinstance(value, bool) else str(value)
+    return f"{name}: {text}" if name else text
 
 
 def has_figures(items: list[Any]) -> bool:
     """In such a list, as in a pair of coordinates, a value's place is what it means."""
     return any(type(item) in (int, float) for item in items)
-
-
-def _spelled(value: bool | float) -> str:
-    return json.dumps(value) if isinstance(value, bool) else repr(value)

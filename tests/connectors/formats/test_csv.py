@@ -17,6 +17,7 @@ def changes(*bodies, **options):
     "saved",
     [
         lambda text: text,
+        lambda text: text.replace("é", "e\u0301").replace(",", ",,"),
         lambda text: "\ufeff" + text.replace("\n", "\r\n"),
         lambda text: text.replace(",", ";").replace("20.5", "20,50"),
         lambda text: "sep=|\n" + text.replace(",", "|"),
@@ -72,6 +73,11 @@ def test_several_columns_may_name_a_row():
 )
 def test_a_cell_that_differs_is_told(column, before, after):
     assert len(changes(*(f"Name,{column}\nApp,{value}\n" for value in (before, after)))) == 1
+
+
+@pytest.mark.parametrize("spelled", ["1,290.50", "1.290,5", "1 290,50", "1'290.5"])
+def test_a_figure_that_is_only_spelled_anew_is_noise(spelled):
+    assert not changes("Name;Price\nApp;1290.5\n", f"Name;Price\nApp;{spelled}\n")
 
 
 def test_options_name_columns():

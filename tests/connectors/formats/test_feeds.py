@@ -22,6 +22,10 @@ def test_an_entry_withdrawn_from_inside_the_window_is_told():
     assert told(rss(5, 4, 3), rss(5, 3, 2)) == [("", NEW[2], "")]
 
 
+def test_a_calendars_next_event_is_new_though_its_date_is_the_earliest():
+    assert told(rss(5, 6), rss(4, 5, 6)) == [NEW]
+
+
 def test_a_new_download_is_told():
     before, after = (rss(item(1, link=f"https://acme.example/app-{n}.zip")) for n in (1, 2))
     assert told(before, after)[0][2] == "https://acme.example/app-2.zip"

@@ -27,6 +27,14 @@ def test_key_order_request_ids_and_timings_are_noise():
     assert not told(before, after) and told(before, after, strict=True)
 
 
+def test_an_address_that_is_only_signed_anew_is_noise():
+    def answer(file, signature):
+        return json.dumps({"file": f"https://cdn.example/{file}?X-Amz-Signature={signature}"})
+
+    assert not told(answer("a.zip", "1f2e"), answer("a.zip", "9c8d"))
+    assert told(answer("a.zip", "1f2e"), answer("b.zip", "9c8d"))
+
+
 def test_a_timestamp_in_an_item_is_data():
     assert told('[{"id": 1, "timestamp": 5}]', '[{"id": 1, "timestamp": 6}]')
 
