@@ -29,6 +29,13 @@ Found = tuple[Plan, bytes]  # with the edits that wait, if any; and the document
 Finding = Callable[[Callable[[View], Found]], Awaitable[Found]]
 
 
+class _EditIsolation(Isolation):
+    """Children with a document's allowance of time, which is longer than a page's."""
+
+    def __init__(self) -> None:
+        super().__init__(limits.DOCUMENT_CPU_SECONDS)
+
+
 def build_doc_edit(bench: Bench, seen: Seen, with_view: Finding) -> Callable[..., Awaitable[Write]]:
     async def doc_edit(path: str, edits: list[Edit]) -> Write:
         """Change a Word, Excel, PDF or PowerPoint file of the knowledge base, after doc_read.
@@ -103,7 +110,7 @@ def _plain(value: Any) -> Any:
 async def _edited(bench: Bench, plan: Plan, content: bytes, earlier: int = 0) -> Edited:
     kind, now = kind_by_name(plan.path), datetime.fromisoformat(plan.dated)
     assert kind and plan.edits
-    isolation = bench.context.shared.use(Isolation)
+    isolation = bench.context.shared.use(_EditIsolation)
     try:
         edited = await isolation.call(apply_edits, content, kind, plan.edits, now, earlier)
     except (ToolError, UnreadableError) as error:

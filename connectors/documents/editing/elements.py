@@ -65,7 +65,9 @@ def needed(parent: Element, path: str) -> Element:
 
 
 def parent_of(child: Element) -> Element:
-    return next(child.iterancestors())
+    parent = child.getparent()
+    assert parent is not None
+    return parent
 
 
 def remove(child: Element) -> None:

@@ -10,7 +10,7 @@ from .elements import ON, Element, add, element, find, find_all, needed, tag
 from .preview import hunk
 from .references import Area, Shift, areas_in, cell_at
 from .results import Changed, forget_stale_results
-from .shifting import shift_rows
+from .shifting import moves_cells, shift_rows
 from .values import Values
 from .workbook import Sheet, Workbook, address, copied, has_content
 
@@ -89,6 +89,7 @@ class ExcelEditor:
         for row, values in enumerate(edit.rows, top):
             self._fill_row(sheet, row, values)
             for column, cell in sheet.cells(row).items():
+                self._changed.add(sheet, row, column)
                 if has_content(cell):
                     _check_free(reserved, row, column)
         added = self._rows_shown(sheet, range(top, top + len(edit.rows)))
@@ -120,8 +121,9 @@ class ExcelEditor:
         return hunk(f"{sheet.name}, delete rows", gone, "", *remarks)
 
     def _shift(self, sheet: Sheet, row: int, count: int, extend: bool | None) -> list[str]:
-        self._changed.moved.add(sheet.name.casefold())
-        return shift_rows(self._book, sheet, Shift(sheet.name, row, count), extend)
+        if moves_cells(sheet, shift := Shift(sheet.name, row, count)):
+            self._changed.moved.add(sheet.name.casefold())
+        return shift_rows(self._book, sheet, shift, extend)
 
     def _rows_shown(self, sheet: Sheet, rows: Iterable[int]) -> str:
         return "\n".join(

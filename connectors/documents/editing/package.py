@@ -5,6 +5,7 @@ be understood in order to survive: charts, macros, pivot tables, or what a later
 """
 
 import posixpath
+from hashlib import sha256
 from io import BytesIO
 from itertools import count
 from urllib.parse import unquote
@@ -22,6 +23,7 @@ class Package:
         self._archive = ZipFile(BytesIO(content))
         self._members = {one.filename: one for one in self._archive.infolist()}
         self._trees: dict[str, Element] = {}
+        self._as_read: dict[str, bytes] = {}  # a hash of each tree, to tell whether it changed
         if any(name.startswith("_xmlsignatures/") for name in self._members):
             raise ToolError("it is digitally signed, and any edit would break the signature")
         self.main = self.related("", "officeDocument")[0]
@@ -36,6 +38,7 @@ class Package:
         """The same tree each time. Changes to it are saved."""
         if part not in self._trees:
             self._trees[part] = parse(self._archive.read(part))
+            self._as_read[part] = sha256(_written(self._trees[part])).digest()
         return self._trees[part]
 
     def related(self, part: str, kind: str) -> list[str]:
@@ -92,11 +95,11 @@ class Package:
         return saved.getvalue()
 
     def _bytes(self, name: str) -> bytes:
-        old = self._archive.read(name) if name in self._members else b""
-        if name not in self._trees:
-            return old
-        new = _written(self._trees[name])
-        return old if old and new == _written(parse(old)) else new
+        if name in self._trees:
+            written = _written(self._trees[name])
+            if sha256(written).digest() != self._as_read.get(name):
+                return written
+        return self._archive.read(name)
 
     def _links(self, part: str) -> list[Element]:
         name = _links_part(part)

@@ -23,7 +23,7 @@ _TOKEN = re.compile(
     re.X,
 )
 _ROW = re.compile(r"\d+")
-_WORKED_OUT = ("INDIRECT(", "OFFSET(")  # what these refer to cannot be read off the formula
+_WORKED_OUT = re.compile(r"\b(?:INDIRECT|OFFSET)\(", re.I)  # their cells cannot be read off
 
 
 @dataclass(frozen=True)
@@ -59,7 +59,7 @@ def areas_in(formula: str, home: str) -> Iterator[tuple[str, Area]]:
 
 
 def is_worked_out(formula: str) -> bool:
-    return any((token["name"] or "").upper() in _WORKED_OUT for token in _TOKEN.finditer(formula))
+    return bool(_WORKED_OUT.search(formula))
 
 
 def hides_its_cells(formula: str) -> bool:
@@ -113,7 +113,9 @@ class Shift:
                 raise ToolError(f"={formula} would lose the cells that it refers to")
             return (token["sheet"] or "") + new
 
-        return _TOKEN.sub(moved, formula)
+        # Most formulas name no row that far down, and need not be taken apart.
+        last = max(map(float, _ROW.findall(formula)), default=0)
+        return formula if last < self.row - 1 else _TOKEN.sub(moved, formula)
 
     def _taking_in(self, written: str) -> str | None:
         """A range down a list takes in new rows at either end. One along a row does not."""

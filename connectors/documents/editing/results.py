@@ -6,7 +6,7 @@ Excel and LibreOffice then work it out on opening, and no reader is shown a stal
 from bisect import bisect_left, bisect_right, insort
 from collections import defaultdict
 
-from .elements import Element, element, find, find_all, remove
+from .elements import Element, element, find, find_all, remove, tag
 from .references import Area, areas_in, cell_at, hides_its_cells
 from .workbook import Sheet, Workbook
 
@@ -35,7 +35,8 @@ class Changed:
 
 def forget_stale_results(book: Workbook, changed: Changed) -> None:
     fresh = [
-        (sheet, cell, text, list(areas_in(text, sheet.name)))
+        # None: it may depend on any cell.
+        (sheet, cell, None if hides_its_cells(text) or not text else [*areas_in(text, sheet.name)])
         for sheet in book.sheets
         for cell, _, text in sheet.formulas()
     ]
@@ -43,27 +44,26 @@ def forget_stale_results(book: Workbook, changed: Changed) -> None:
         _calculation(book).set("fullCalcOnLoad", "1")
     for passes_left in reversed(range(_PASSES)):
         looked_at, fresh = fresh, fresh[:0]
-        for sheet, cell, text, areas in looked_at:
-            is_touched = any(changed.touches(*area) for area in areas)
-            if is_touched or not (passes_left and text) or hides_its_cells(text):
+        for sheet, cell, areas in looked_at:
+            if areas is None or not passes_left or any(changed.touches(*one) for one in areas):
                 _forget(sheet, cell, changed)
             else:
-                fresh.append((sheet, cell, text, areas))
+                fresh.append((sheet, cell, areas))
         if len(fresh) == len(looked_at):
             return
 
 
 def _forget(sheet: Sheet, cell: Element, changed: Changed) -> None:
     cells = [cell]
-    for formula in find_all(cell, "x:f[@ref]"):
-        if formula.get("t") != "shared":
+    for formula in cell.iterchildren(tag("x:f")):
+        if formula.get("ref") and formula.get("t") != "shared":
             area = Area.of(formula.get("ref", ""))
             rows = {row: sheet.cells(row) for row in range(area.top, area.bottom + 1)}
             cells = [one for row in rows for at, one in rows[row].items() if area.holds(row, at)]
     for one in cells:
         changed.add(sheet, *cell_at(one.get("r", "")))
         one.attrib.pop("t", "")
-        for result in find_all(one, "x:v"):
+        for result in list(one.iterchildren(tag("x:v"))):
             remove(result)
 
 

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from ....core.errors import ToolError
 from .elements import Element, find, find_all, needed, parent_of, remove, tag
-from .references import LAST_ROW, Area, Shift, cell_at, is_worked_out
+from .references import LAST_ROW, Area, Shift, is_worked_out
 from .workbook import Sheet, Workbook, address
 
 _RULES = ("x:formula", "x:formula1", "x:formula2", "xm:f")
@@ -41,7 +41,7 @@ def shift_rows(book: Workbook, sheet: Sheet, shift: Shift, extend: bool | None) 
     return remarks
 
 
-def _moves_cells(sheet: Sheet, shift: Shift) -> bool:
+def moves_cells(sheet: Sheet, shift: Shift) -> bool:
     return shift.count < 0 or shift.row <= sheet.last_row()
 
 
@@ -52,7 +52,7 @@ def _check_sheet(book: Workbook, sheet: Sheet, shift: Shift) -> None:
         span = shift.span(block.top, block.bottom)
         if span and span[1] - span[0] != block.bottom - block.top:
             raise ToolError(f"one formula fills rows {block.top} to {block.bottom} together")
-    if not _moves_cells(sheet, shift):
+    if not moves_cells(sheet, shift):
         return
     package = book.package
     held = [what for kind, what in _ANCHORED.items() if package.related(sheet.part, kind)]
@@ -68,12 +68,11 @@ def _check_sheet(book: Workbook, sheet: Sheet, shift: Shift) -> None:
 
 def _formulas(book: Workbook, sheet: Sheet, shift: Shift) -> Iterator[tuple[Element, str, bool]]:
     """Each, the sheet that it is on, and whether it could be meant to sum up the list."""
-    package = book.package
+    package, above = book.package, sheet.rows.get(shift.row - 1)
     for each in book.sheets:
         for cell, formula, _ in each.formulas():
             # In the row above, a range that ends there is about that row: a running total, say.
-            is_above = each is sheet and cell_at(cell.get("r", ""))[0] == shift.row - 1
-            yield formula, each.name, not is_above
+            yield formula, each.name, parent_of(cell) is not above
         yield from ((one, each.name, False) for one in each.root.iter(*map(tag, _RULES)))
         for table in each.tables:
             own = table.iter(tag("x:calculatedColumnFormula"), tag("x:totalsRowFormula"))
@@ -85,15 +84,17 @@ def _formulas(book: Workbook, sheet: Sheet, shift: Shift) -> Iterator[tuple[Elem
 
 
 def _shift_formulas(book: Workbook, sheet: Sheet, shift: Shift, extend: bool | None) -> list[str]:
-    moves_cells = _moves_cells(sheet, shift)
+    is_moving = moves_cells(sheet, shift)
     bordering: list[str] = []
     for formula, home, sums_up in _formulas(book, sheet, shift):
         if not (old := formula.text):
             continue
-        if moves_cells and is_worked_out(old):
+        if is_moving and is_worked_out(old):
             raise ToolError(f"rows cannot move, as ={old} works out which cells it refers to")
         formula.text = shift.formula(old, home)
-        extended = shift.formula(old, home, extend=True) if shift.count > 0 else formula.text
+        if shift.count < 0 or ":" not in old:
+            continue
+        extended = shift.formula(old, home, extend=True)
         if extended != formula.text and (sums_up or _is_fixed(old, shift)):
             is_own = formula.get("name", "").startswith("_xlnm.")  # the filter, the print area
             if extend or is_own:

@@ -3,7 +3,7 @@
 import re
 from copy import deepcopy
 
-from .elements import Element, add, element, find, is_inside, tag
+from .elements import Element, add, element, find, is_inside, remove, tag
 
 _SIGNS = {tag("w:tab"): "\t", tag("w:br"): "\n", tag("w:cr"): "\n", tag("w:noBreakHyphen"): "-"}
 _LOOK = tag("w:rPr")
@@ -59,7 +59,7 @@ def without_revisions(properties: Element) -> Element:
     copy = deepcopy(properties)
     names = ("ins", "del", "moveFrom", "moveTo", "rPrChange", "pPrChange", "sectPr")
     for mark in list(copy.iter(*(tag(f"w:{name}") for name in names))):
-        next(mark.iterancestors()).remove(mark)
+        remove(mark)
     return copy
 
 

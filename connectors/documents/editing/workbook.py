@@ -117,6 +117,8 @@ class Sheet:
 
     def spell_out_formulas(self) -> None:
         """A formula that is shared down a column cannot stay so once rows come between."""
+        if not any(one.get("si") for one in self.root.iter(tag("x:f"))):
+            return
         for _, formula, text in list(self.formulas()):
             if formula.get("t") == "shared":
                 formula.text = text

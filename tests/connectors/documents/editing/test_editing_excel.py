@@ -57,6 +57,8 @@ def test_only_results_that_depend_on_the_change_are_forgotten():
     book = opened(edited(content, put("B3", 25)).content, data_only=True)
     assert [book.active[one].value for one in ("C2", "C3", "C4", "B5")] == [7, None, 7, None]
     assert [cell.value for cell in book["Summary"][1]] == [None, 7, None]
+    appended = edited(content, {"op": "add_rows", "sheet": "Our plans", "rows": [["Note"]]})
+    assert opened(appended.content, data_only=True).active["B5"].value == 7
 
 
 def test_all_that_refers_to_rows_follows_an_insertion():
