@@ -234,6 +234,8 @@ DOCUMENT_CELLS = 2_000_000  # of one sheet, with the gaps between filled cells
 DOCUMENT_CHARACTERS = 30_000_000  # of text in one file
 DOCUMENT_HEADING_CHARACTERS = 200
 DOCUMENT_CPU_SECONDS = 20.0  # for a file in the knowledge base, with more for each megabyte
+DOCUMENT_SECONDS_PER_MEGABYTE = 3.0  # once inflated; added to any child's time, up to:
+DOCUMENT_ADDED_SECONDS = 60.0
 DOCUMENT_RETRY_SECONDS = 3600  # for which a refused file is not parsed again
 DOCUMENTS_EXPLAINED = 5  # of those that a search or grep left out
 

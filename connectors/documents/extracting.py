@@ -1,5 +1,7 @@
 """Gets the text out of a document. Call it in the capped child: the file comes from outside."""
 
+import signal
+
 from ...core import limits
 from ...core.errors import UnreadableError
 from .extract import Extract
@@ -18,7 +20,7 @@ def extract(content: bytes, kind: Kind) -> Extract:
     else:
         from .slides import read
 
-    check(content, kind)
+    _allow_time_for(check(content, kind))
     try:
         found = read(content)
     except (UnreadableError, MemoryError):
@@ -30,3 +32,11 @@ def extract(content: bytes, kind: Kind) -> Extract:
     if size > limits.DOCUMENT_CHARACTERS:
         raise refusal(kind, f"it has over {limits.DOCUMENT_CHARACTERS:,} characters; split it")
     return found
+
+
+def _allow_time_for(inflated_bytes: int) -> None:
+    """The child's deadline goes by the bytes that it was sent, but the work by what they hold."""
+    left, _ = signal.getitimer(signal.ITIMER_PROF)
+    if left:
+        more = inflated_bytes / limits.MEGABYTE * limits.DOCUMENT_SECONDS_PER_MEGABYTE
+        signal.setitimer(signal.ITIMER_PROF, left + min(more, limits.DOCUMENT_ADDED_SECONDS))

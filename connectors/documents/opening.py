@@ -18,13 +18,12 @@ _DOCTYPES = [b"<!DOCTYPE", "<!DOCTYPE".encode("utf-16-le")[:-1]]
 _PDF_TAIL = 64 * 1024  # in which the end mark must be; some servers pad a file
 
 
-def check(content: bytes, kind: Kind) -> None:
-    """Raises `UnreadableError` with the cause."""
+def check(content: bytes, kind: Kind) -> int:
+    """Gives the file's size once inflated, or raises `UnreadableError` with the cause."""
     if kind == "pdf":
-        open_pdf(content)
-    else:
-        _check_outside(content, kind)
-        _check_archive(content, kind)
+        return _check_drawings(open_pdf(content))
+    _check_outside(content, kind)
+    return _check_archive(content, kind)
 
 
 def open_pdf(content: bytes) -> "PdfReader":
@@ -55,6 +54,28 @@ def refusal(kind: Kind, cause: str) -> UnreadableError:
     return UnreadableError(f"the {NAMES[kind]} file cannot be read: {cause}")
 
 
+def _check_drawings(reader: "PdfReader") -> int:
+    from pypdf.errors import LimitReachedError, PyPdfError
+
+    size = 0
+    for page in reader.pages:
+        try:
+            drawing = page.get_contents()
+            size += 0 if drawing is None else len(drawing.get_data())
+        except LimitReachedError:
+            raise refusal("pdf", "one page inflates to more than any real page does") from None
+        except (PyPdfError, NotImplementedError):
+            raise refusal("pdf", _CUT_SHORT) from None
+        if size > limits.DOCUMENT_INFLATED_BYTES:
+            raise _too_inflated("pdf")
+    return size
+
+
+def _too_inflated(kind: Kind) -> UnreadableError:
+    megabytes = limits.DOCUMENT_INFLATED_BYTES // limits.MEGABYTE
+    return refusal(kind, f"it inflates to over {megabytes} MB")
+
+
 def _check_outside(content: bytes, kind: Kind) -> None:
     if len(content) > limits.DOCUMENT_BYTES:
         raise refusal(kind, f"it is over {limits.DOCUMENT_BYTES // limits.MEGABYTE} MB; split it")
@@ -73,7 +94,7 @@ def _check_outside(content: bytes, kind: Kind) -> None:
         raise refusal(kind, "its content is of another format")
 
 
-def _check_archive(content: bytes, kind: Kind) -> None:
+def _check_archive(content: bytes, kind: Kind) -> int:
     too_many = refusal(kind, f"it has over {limits.DOCUMENT_PARTS:,} parts")
     if content.count(b"PK\x01\x02") > 2 * limits.DOCUMENT_PARTS:  # even listing them takes long
         raise too_many
@@ -82,15 +103,15 @@ def _check_archive(content: bytes, kind: Kind) -> None:
             parts = archive.infolist()
             if len(parts) > limits.DOCUMENT_PARTS:
                 raise too_many
-            if sum(part.file_size for part in parts) > limits.DOCUMENT_INFLATED_BYTES:
-                megabytes = limits.DOCUMENT_INFLATED_BYTES // limits.MEGABYTE
-                raise refusal(kind, f"it inflates to over {megabytes} MB")
+            if (size := sum(part.file_size for part in parts)) > limits.DOCUMENT_INFLATED_BYTES:
+                raise _too_inflated(kind)
             for part in parts:
                 _check_part(archive, part, kind)
     except (zipfile.BadZipFile, zlib.error, EOFError, ValueError, NotImplementedError):
         raise refusal(kind, _CUT_SHORT) from None
     if not kind_of(content):
         raise refusal(kind, "it is a zip archive of something else")
+    return size
 
 
 def _check_part(archive: zipfile.ZipFile, part: zipfile.ZipInfo, kind: Kind) -> None:

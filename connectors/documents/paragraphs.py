@@ -62,7 +62,7 @@ class Joiner:
         if self._levels.get(line.size) != self._levels.get(after.size):
             return False
         step = self._step * max(line.size / (self._size or 1), 1)
-        if after.top - line.top > _PARAGRAPH_GAP * step or _ENTRY.fullmatch(line.text):
+        if after.top - line.top > _PARAGRAPH_GAP * step or _entry_title(line.text):
             return False
         width = line.right - line.left
         if width < _NARROWEST * line.size:
@@ -89,11 +89,17 @@ def with_contents_marked(pages: list[list[Line]]) -> list[list[Line]]:
     titles = {_letters(line.text) for lines in pages for line in lines if len(line.text) < 200}
 
     def marked(line: Line) -> Line:
-        entry = _ENTRY.fullmatch(line.text) if line.text.count(".") > 2 else None
-        is_entry = entry and _letters(entry[1]) in titles and _letters(entry[1])
+        title = _letters(_entry_title(line.text))
+        is_entry = title and title in titles
         return line._replace(role="contents", level=0) if is_entry else line
 
     return [[marked(line) for line in lines] for lines in pages]
+
+
+def _entry_title(text: str) -> str:
+    """What stands before a row of dots and a number."""
+    found = _ENTRY.fullmatch(text) if ".." in text or ". ." in text else None
+    return found[1] if found else ""
 
 
 def _letters(text: str) -> str:

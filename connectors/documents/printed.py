@@ -56,14 +56,16 @@ class _Surveyor:
         for found in _LINE.finditer(text):
             start = place + _units(text[read : found.start()])
             place, read = start + _units(found[0]), found.end()
-            words = _CONTROL.sub("", found[0]).replace("\ufffe", "-").translate(_LIGATURES)
+            words = found[0]
+            if not (words.isascii() and words.isprintable()):
+                words = _CONTROL.sub("", words).replace("\ufffe", "-").translate(_LIGATURES)
             if words := one_line(words):
                 lines.append(self._line(words, start, place - 1))
         return Page(self._height, lines)
 
     def _line(self, text: str, start: int, end: int) -> Printed:
-        raw, letters = _pdfium.raw, self._letters
-        first, last = (raw.FPDFText_GetCharIndexFromTextIndex(letters, at) for at in (start, end))
+        raw, letters, handle = _pdfium.raw, self._letters, self._letters.raw
+        first, last = (raw.FPDFText_GetCharIndexFromTextIndex(handle, at) for at in (start, end))
         first, last = max(first, 0), max(first, last, 0)
         size = min(self._size(last), self._size(first))
         count = letters.count_rects(first, last - first + 1)
@@ -77,9 +79,9 @@ class _Surveyor:
         return Printed(text, size, left, right, top, in_columns)
 
     def _size(self, letter: int) -> float:
-        _pdfium.raw.FPDFText_GetMatrix(self._letters, letter, self._matrix)
+        _pdfium.raw.FPDFText_GetMatrix(self._letters.raw, letter, self._matrix)
         scale = math.hypot(self._matrix.c, self._matrix.d)
-        return round(abs(_pdfium.raw.FPDFText_GetFontSize(self._letters, letter)) * scale, 1)
+        return round(abs(_pdfium.raw.FPDFText_GetFontSize(self._letters.raw, letter)) * scale, 1)
 
     def _upright(self, box: tuple[float, float, float, float]) -> tuple[float, float, float]:
         """Where a box begins, how far down it stands and where it ends, as its text is read."""

@@ -12,7 +12,7 @@ from .extracting import extract
 from .kinds import Kind
 from .opening import refusal
 
-_SENTENCE_END = re.compile(r"(?<=[^\W\d_]{3}[.!?]) (?=[^\Wa-z\d])|(?<=\d\d\.) (?=[A-Z])|(?<=。)")
+_SENTENCE_END = re.compile(r" (?<=[.!?] )(?:(?<=[^\W\d_]{3}..)|(?<=\d\d\. ))(?=[^\Wa-z\d])")
 
 
 class DocumentText(NamedTuple):
@@ -81,7 +81,8 @@ def _by_sentence(lines: list[Line]) -> Iterator[Line]:
         held.append(line.text)
         if not line.runs_on:
             text, held = "".join(held), []
-            pieces = [text] if line.level else _SENTENCE_END.split(text)
+            cut = text if line.level else _SENTENCE_END.sub("\n", text).replace("。", "。\n")
+            pieces = cut.split("\n")
             yield from (Line(piece.strip(), level=line.level) for piece in pieces if piece.strip())
     if held:
         yield Line("".join(held).strip())

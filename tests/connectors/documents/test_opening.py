@@ -1,8 +1,10 @@
+import signal
 import struct
 from functools import cache
 
 import pytest
 
+from lookout.connectors.documents.extracting import extract
 from lookout.connectors.documents.kinds import COMPOUND, kind_by_name, kind_of
 from lookout.connectors.documents.opening import check
 from lookout.core import limits
@@ -69,6 +71,7 @@ def test_a_pdf_cut_within_a_later_revision_is_not_taken_for_the_earlier_one():
         ("DOCUMENT_PAGES", "pdf", "pages"),
         ("DOCUMENT_PARTS", "word", "parts"),
         ("DOCUMENT_INFLATED_BYTES", "excel", "inflates"),
+        ("DOCUMENT_INFLATED_BYTES", "pdf", "inflates"),
     ],
 )
 def test_a_file_past_a_limit_is_refused(monkeypatch, limit, kind, cause):
@@ -89,3 +92,13 @@ def test_xml_entities_are_refused(encoding):
     markup = '<!DOCTYPE a [<!ENTITY b "c">]><a>&b;</a>'.encode(encoding)
     with pytest.raises(UnreadableError, match="entities"):
         check(with_part(sample("excel"), "xl/workbook.xml", lambda _: markup), "excel")
+
+
+def test_a_file_that_compresses_well_gets_time_for_what_it_holds():
+    content = with_part(sample("excel"), "xl/filler.xml", lambda _: bytes(5 * limits.MEGABYTE))
+    signal.setitimer(signal.ITIMER_PROF, 1000)
+    try:
+        extract(content, "excel")
+    finally:
+        left, _ = signal.setitimer(signal.ITIMER_PROF, 0)
+    assert left > 1000
