@@ -13,8 +13,12 @@ READING = dict.fromkeys(("search", "read", "list", "grep", "doc_read"), "low")
     [
         ("off", {}),
         ("read", READING),
-        ("Update", READING | {"edit": "medium"}),
-        ("create", READING | {"edit": "medium", "create": "medium", "manage": "high"}),
+        ("Update", READING | {"edit": "medium", "doc_edit": "medium"}),
+        (
+            "create",
+            READING
+            | {"edit": "medium", "doc_edit": "medium", "create": "medium", "manage": "high"},
+        ),
     ],
 )
 def test_each_level_builds_its_own_tools(library, level, risks):
