@@ -1,7 +1,7 @@
 """Compares two tables by row and column. Rows that stayed cost one hash each."""
 
 import re
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import compress, zip_longest
@@ -14,6 +14,7 @@ from ..comparison.signals import DEADLINE, is_notice
 from .fields import IDS, OTHER_ID, is_bookkeeping
 from .findings import Findings
 from .grids import FIGURE, Grid, Row, row_block
+from .leftovers import unshared
 from .rules import Rules
 
 _COUNTING = re.compile(r"#|n[or]\.?|row|line|index|column 1|unnamed: 0", re.IGNORECASE)
@@ -50,7 +51,7 @@ def compare_grids(old: Grid, new: Grid, watched: Collection[str], rules: Rules) 
     before = list(zip(*(column.old for column in columns), strict=True))
     after = list(zip(*(column.new for column in columns), strict=True))
     table = _Table(tuple(column.name for column in columns), len(key), watched, rules, found)
-    gone, come = _unshared(before, after)
+    gone, come = unshared(before, after)
     if gone or come:
         table.compare(gone, come)
     elif before != after:
@@ -215,18 +216,6 @@ def _key(columns: Sequence[_Column]) -> list[_Column]:
 def _overlap(old: Collection[object], new: Collection[object]) -> bool:
     before, after = set(old), set(new)
     return 2 * len(before & after) >= min(len(before), len(after))
-
-
-def _unshared(old: Sequence[Row], new: Sequence[Row]) -> tuple[list[Row], list[Row]]:
-    """The rows that only one side holds, or holds more often."""
-    left = dict(Counter(old))
-    come: list[Row] = []
-    for row in new:
-        if (count := left.pop(row, 0)) > 1:
-            left[row] = count - 1
-        elif not count:
-            come.append(row)
-    return [row for row, count in left.items() for _ in range(count)], come
 
 
 def _is_same_figure(before: str, after: str) -> bool:

@@ -1,7 +1,6 @@
 """Compares JSON values path by path, and the text in them line by line."""
 
 import re
-from collections import Counter
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from typing import Any
@@ -11,6 +10,7 @@ from ..comparison.blocks import Block
 from ..comparison.result import Comparison
 from .fields import is_about_the_answer, is_bookkeeping
 from .findings import Findings, Section
+from .leftovers import differing_middles, unshared, unshared_items
 from .rules import Rules, one_line
 from .values import Part, fields_of, has_figures, id_key, items_of, label, piece, pieces, whole_of
 
@@ -96,14 +96,12 @@ class _Walk:
                 self.found.tell(section, self._shown(old), self._shown(new))
 
     def _items_by_content(self, versions: Sequence[list[Any]], path: Section) -> None:
-        shown = [[text for one in items if (text := self._shown(one))] for items in versions[-2:]]
-        old, new = Counter(shown[0]), Counter(shown[1])
-        gone, come = list((old - new).elements()), list((new - old).elements())
-        is_nested = any(isinstance(one, dict | list) for items in versions[-2:] for one in items)
-        if gone and come and is_nested:  # some may be edits
-            earlier = [
-                [t for t in map(self._shown, v) if t and t not in new] for v in versions[:-2]
-            ]
+        old, new = differing_middles(*versions[-2:])
+        # Spelling an item out costs far more than hashing it, so those that stayed go first.
+        gone, come = unshared(*(self._texts(side) for side in unshared_items(old, new)))
+        if gone and come and any(isinstance(one, dict | list) for one in (*old, *new)):
+            # Some may be edits.
+            earlier = [self._texts(unshared_items(one, versions[-1])[0]) for one in versions[:-2]]
             sides = (*earlier, gone, come)
             self.found.judge([[Block(text, path) for text in texts] for texts in sides])
         elif gone or come:
@@ -111,10 +109,13 @@ class _Walk:
                 self.found.tell(path, text, "")
             for text in come:
                 self.found.tell(path, "", text)
-        elif shown[0] != shown[1]:
-            at = next(i for i, (a, b) in enumerate(zip(*shown, strict=True)) if a != b)
-            before, after = (", ".join(one[at:])[: limits.DATA_EXCERPT_CHARACTERS] for one in shown)
+        else:
+            most = limits.DATA_EXCERPT_CHARACTERS
+            before, after = (", ".join(self._texts(side[:most]))[:most] for side in (old, new))
             self.found.tell(path, before, after, "reordered")
+
+    def _texts(self, items: Sequence[Any]) -> list[str]:
+        return [text for item in items if (text := self._shown(item))]
 
     def _lines(self, text: Any, path: Section) -> list[Block]:
         blocks: list[Block] = []

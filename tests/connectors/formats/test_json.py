@@ -62,6 +62,21 @@ def test_select_takes_the_usual_spellings(path):
     assert told(plans(motto="a"), plans(pro=25, motto="b"), select=select) == [PRO]
 
 
+@settings(derandomize=True, max_examples=40, deadline=None)
+@given(*[st.lists(st.sampled_from("abc"), max_size=6)] * 2)
+def test_a_list_of_words_changes_by_just_what_came_and_went(before, after):
+    found = told(json.dumps({"tags": before}), json.dumps({"tags": after}))
+    went, came = ([one[side] for one in found if one[side]] for side in (1, 2))
+    assert sorted(before + came) == sorted(after + went) and not set(came) & set(went)
+
+
+def test_an_item_with_nothing_to_name_it_is_matched_by_its_wording():
+    before = [{"size": n, "tags": ["a", "b"]} for n in (1, 2, 3)]
+    after = [{"tags": ["b", "a"], "size": n} for n in (3, 1, 7)]
+    [(_, was, now)] = told(json.dumps(before), json.dumps(after))
+    assert was.startswith("size: 2") and now.startswith("size: 7")
+
+
 def test_selected_values_stay_tied_to_their_items():
     assert len(told(plans(0, 20), plans(20, 0, flip=True), select="$.plans[*].price")) == 2
 
