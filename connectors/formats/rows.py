@@ -1,11 +1,10 @@
 """Compares two tables by row and column. Rows that stayed cost one hash each."""
 
 import re
-from collections import defaultdict
-from collections.abc import Collection, Iterable, Iterator, Sequence
+from collections import Counter
+from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass
-from itertools import compress, zip_longest
-from operator import ne
+from itertools import zip_longest
 
 from ...core import limits
 from ..comparison.dates import MOMENT, is_respelled
@@ -24,7 +23,7 @@ _DECIMAL = re.compile(r"(?<![\d.,])(\d+)[.,](\d\d?|\d{4,})(?![\d.,])")
 _NUMBER = re.compile(r"[-+]?\d+(?:[.,]\d+)?")
 # `1.200` is left out: it may as well be a price with three decimals.
 _GROUPED = re.compile(r"(?<![\d.,])[1-9]\d{0,2}(?:(?:[,'’ ]\d{3})+|(?:\.\d{3})+(?=,\d))(?!\d)")
-_PADDING = str.maketrans("", "", ".,0'’ ")
+_PADDING = b".,0' "
 _KEY_COLUMNS = 12  # from the left, among which a key is looked for
 _DISTINCT = 0.9  # the share of a key's values that must differ, so that a doubled row does no harm
 
@@ -71,33 +70,44 @@ class _Table:
     def compare(self, gone: Sequence[Row], come: Sequence[Row]) -> None:
         if not self.key_size:
             return self._compare_unkeyed(gone, come)
-        waiting: defaultdict[Row, list[Row]] = defaultdict(list)
-        for row in reversed(gone):
-            waiting[row[: self.key_size]].append(row)
-        for row in come:
-            if partners := waiting.get(row[: self.key_size]):
-                self._compare_cells(partners.pop(), row)
+        waiting = self._by_key(gone)
+        for key, row in self._by_key(come).items():
+            if partner := waiting.pop(key, None):
+                self._compare_cells(partner, row)
             else:
                 self.found.tell((), "", self.shown(row))
-        for rows in reversed(waiting.values()):
-            for row in reversed(rows):
-                self.found.tell((), self.shown(row), "")
+        for row in waiting.values():
+            self.found.tell((), self.shown(row), "")
         return None
 
+    def _by_key(self, rows: Sequence[Row]) -> dict[Row, Row]:
+        """Rows that repeat a key are numbered, and so pair up in their order."""
+        keyed: dict[Row, Row] = {}
+        repeats: Counter[Row] = Counter()
+        for row in rows:
+            if (key := row[: self.key_size]) in keyed:
+                repeats[key] += 1
+                key = (*key, str(repeats[key]))
+            keyed[key] = row
+        return keyed
+
     def shown(self, row: Row) -> str:
-        return _joined(map(self._cell, self.names, row))
+        return " | ".join(filter(None, map(self._cell, self.names, row)))
 
     def _compare_cells(self, old: Row, new: Row) -> None:
+        """One change for the cells that matter, and one for each kind of noise."""
         key = self.shown(new[: self.key_size])
         edits: dict[str | None, tuple[str, str]] = {}
-        for name, before, after in compress(
-            zip(self.names, old, new, strict=True), map(ne, old, new)
-        ):
+        for index in range(self.key_size, len(new)):
+            before, after = old[index], new[index]
+            if before == after:
+                continue
+            name = self.names[index]
             texts = self._cell(name, before), self._cell(name, after)
             if texts[0] != texts[1]:
                 noise = self._why_noise(name, before, after, texts)
                 was, now = edits.get(noise, (key, key))
-                edits[noise] = _joined((was, texts[0])), _joined((now, texts[1]))
+                edits[noise] = _extended(was, texts[0]), _extended(now, texts[1])
         for noise, (was, now) in edits.items():
             self.found.tell((), was, now, noise)
 
@@ -219,7 +229,8 @@ def _overlap(old: Collection[object], new: Collection[object]) -> bool:
 
 
 def _is_same_figure(before: str, after: str) -> bool:
-    if before.translate(_PADDING) != after.translate(_PADDING):
+    old = before.encode("ascii", "ignore").translate(None, _PADDING)
+    if old != after.encode("ascii", "ignore").translate(None, _PADDING):
         return False  # a quick test that nearly every edit fails
     return _plain_decimals(before) == _plain_decimals(after)
 
@@ -229,5 +240,5 @@ def _plain_decimals(text: str) -> str:
     return _DECIMAL.sub(lambda found: f"{found[1]}\0{found[2].rstrip('0')}".rstrip("\0"), text)
 
 
-def _joined(cells: Iterable[str]) -> str:
-    return " | ".join(filter(None, cells))
+def _extended(row: str, cell: str) -> str:
+    return f"{row} | {cell}" if row and cell else row or cell

@@ -53,6 +53,11 @@ def test_a_column_is_told_once_and_hides_no_other_change():
     ]
 
 
+def test_rows_that_share_an_id_are_each_told():
+    rows = "id,stock\n" + "".join(f"{n},5\n" for n in range(30))
+    assert len(changes(rows + "99,1\n99,2\n", rows + "99,3\n99,4\n99,6\n")) == 3
+
+
 def test_several_columns_may_name_a_row():
     before = "Plan,Region,Price\nPro,EU,20\nPro,US,22\nTeam,EU,40\nTeam,US,44\n"
     assert changes(before, before.replace("22", "23")) == [
