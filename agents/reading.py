@@ -10,7 +10,7 @@ from functools import partial
 from ..connectors.comparison.result import Noise
 from ..connectors.isolation import Isolation, TooSlowError
 from ..connectors.matching import which_match
-from ..connectors.source import Context, Known, Message, Reading, Source
+from ..connectors.source import Context, Known, Message, PutOffError, Reading, Source
 from ..core import limits
 from ..core.errors import MissingSecretError, StoreError, UnreadableError
 from ..memory import evidence, signals, sources
@@ -52,6 +52,8 @@ async def observe_sources(
         except StoreError:
             raise
         except Exception as error:
+            if isinstance(error, PutOffError):
+                look = replace(look, state=replace(state, cursor=error.cursor))
             next_run = next(iter(agent.next_runs(context.now, 1)), None)
             observation = look.failed(_reason(error), next_run)
         else:

@@ -6,7 +6,7 @@ from datetime import datetime
 from pathlib import Path
 from typing import Any, Literal, Protocol
 
-from ..core.errors import UsageError
+from ..core.errors import UnreadableError, UsageError
 from ..core.secrets import Secrets
 from ..memory.signal import Captured
 from ..memory.snapshot import Snapshot
@@ -67,6 +67,14 @@ class Reading:
     captured: Captured | None = None  # signals, committed together with the cursor
     # Why the read stopped early. What it has is kept, and its cursor resumes from there.
     unfinished: str | None = None
+
+
+class PutOffError(UnreadableError):
+    """What was read is not to be believed yet. Only the cursor is kept, to say since when."""
+
+    def __init__(self, message: str, cursor: Mapping[str, Any]) -> None:
+        super().__init__(message)
+        self.cursor = cursor
 
 
 class Source(Protocol):

@@ -59,7 +59,7 @@ RENDER_STEP_SECONDS = 15.0  # for the element of a `click` or `wait_for` to show
 RENDER_QUIET_SECONDS = 0.5  # without a request, a short timer or new text: the page is drawn
 RENDER_TIMER_SECONDS = 3.0  # the longest timer that is waited for
 RENDER_SETTLE_SECONDS = 10.0  # after which a page that is never quiet is taken as it is
-RENDER_HOLD_SECONDS = 24 * 3600  # for which a page with a newly failing part is not believed
+RENDER_HOLD_SECONDS = 24 * 3600  # for which content lost with a failing request is not believed
 
 # Child processes
 CHILDREN = 2

@@ -12,14 +12,13 @@ from ...core.errors import UnreadableError
 from ...memory.snapshot import Snapshot
 from ..comparison.result import Comparison
 from ..isolation import Isolation, TooSlowError
-from ..source import Context, Known, Reading
+from ..source import Context, Known, PutOffError, Reading
 from .addresses import canonical_url
 from .examining import Baseline, Extraction, examine
 from .fetcher import Fetched, Fetcher, Reach, Validators
 from .headers import PageHeaders, reveal_headers
 from .page import Page
-from .rendering.holding import doubt
-from .rendering.result import EMPTY_SHELL, STILL_EMPTY, Rendered
+from .rendering.result import EMPTY_SHELL, STILL_EMPTY, Gap, Rendered
 
 
 @dataclass(frozen=True)
@@ -34,6 +33,7 @@ class _Cursor:
     downloaded_at: float = 0.0
     rendering: str | None = None  # a fingerprint of the steps in the browser
     gaps: Sequence[str] = ()  # what failed to load when the page was last believed
+    hosts: Sequence[str] = ()  # and what served it
     held_since: float | None = None
 
 
@@ -70,6 +70,29 @@ async def watch_page(page: Page, known: Known, context: Context) -> Reading:
     if not page.render:
         return await _read(page, headers, last, known, context)
 
+    reading, gap = await _read_drawn(page, headers, last, known, context)
+    if gap:  # most gaps pass at once
+        reading, gap = await _read_drawn(page, headers, last, known, context)
+    if gap is None:
+        return reading
+    from .rendering.holding import is_only_loss
+
+    now = context.now.timestamp()
+    held_since = last.held_since or now
+    if now - held_since < limits.RENDER_HOLD_SECONDS and is_only_loss(reading.changes):
+        raise PutOffError(
+            f"the page may be only half drawn, since {gap.cause}; the next run looks again",
+            {**known.cursor, "held_since": held_since},
+        )
+    return reading
+
+
+async def _read_drawn(
+    page: Page, headers: PageHeaders, last: _Cursor, known: Known, context: Context
+) -> tuple[Reading, Gap | None]:
+    """With the gap that casts doubt on the reading, if there is one."""
+    from .rendering.holding import new_gap
+
     rendered = await _draw(page, headers, context)
     try:
         reading = await _read(page, headers, last, known, context, rendered.snapshot)
@@ -78,17 +101,13 @@ async def watch_page(page: Page, known: Known, context: Context) -> Reading:
         raise UnreadableError(
             f"{cause} ({rendered.gaps[0].cause})" if rendered.gaps else cause
         ) from None
-    now = context.now.timestamp()
-    held_since = last.held_since or now
-    is_vouched_for = reading.outcome == "baseline" and page.wait_for
-    if not is_vouched_for and (
-        reason := doubt(
-            rendered.gaps, usual=last.gaps, outcome=reading.outcome, held_seconds=now - held_since
-        )
-    ):
-        cursor = {**known.cursor, "held_since": held_since}
-        return Reading("unchanged", cursor, unfinished=reason)
-    return replace(reading, cursor={**reading.cursor, "gaps": [g.cause for g in rendered.gaps]})
+    gap = None
+    if reading.outcome == "changed":
+        gap = new_gap(rendered.gaps, usual=last.gaps, hosts=last.hosts)
+    elif reading.outcome == "baseline" and not page.wait_for:
+        gap = next((one for one in rendered.gaps if one.is_outage), None)
+    loaded = {"gaps": [one.cause for one in rendered.gaps], "hosts": rendered.hosts}
+    return replace(reading, cursor={**reading.cursor, **loaded}), gap
 
 
 async def _draw(page: Page, headers: PageHeaders, context: Context) -> Rendered:

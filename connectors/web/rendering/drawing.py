@@ -114,4 +114,4 @@ class Drawing:
             size = limits.PAGE_BYTES // limits.MEGABYTE
             raise UnreadableError(f"the page is larger than {size} MB once drawn")
         snapshot = Snapshot(body, "text/html; charset=utf-8", urldefrag(self._tab.url).url)
-        return Rendered(snapshot, tuple(sorted(gaps)))
+        return Rendered(snapshot, tuple(sorted(gaps)), tuple(sorted(self._traffic.served_by)))

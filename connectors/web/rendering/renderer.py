@@ -136,10 +136,9 @@ def _first_language(accepted: str) -> str:
 
 
 def _concealed(rendered: Rendered, headers: PageHeaders) -> Rendered:
-    drawn = rendered.snapshot
+    drawn, conceal = rendered.snapshot, headers.conceal_text
     return Rendered(
-        Snapshot(
-            headers.conceal(drawn.body), drawn.content_type, headers.conceal_text(drawn.final_url)
-        ),
-        tuple(replace(gap, cause=headers.conceal_text(gap.cause)) for gap in rendered.gaps),
+        Snapshot(headers.conceal(drawn.body), drawn.content_type, conceal(drawn.final_url)),
+        tuple(replace(g, cause=conceal(g.cause), host=conceal(g.host)) for g in rendered.gaps),
+        tuple(map(conceal, rendered.hosts)),
     )

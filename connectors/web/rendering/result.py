@@ -16,9 +16,11 @@ class Gap:
 
     cause: str  # worded alike on every read, so that an old gap can be told from a new one
     is_outage: bool = False  # no page is like this when all is well, so it spoils a baseline too
+    host: str = ""  # empty where the page itself shows the gap
 
 
 @dataclass(frozen=True)
 class Rendered:
     snapshot: Snapshot
     gaps: tuple[Gap, ...]
+    hosts: tuple[str, ...]  # those that served a part of it

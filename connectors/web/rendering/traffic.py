@@ -22,6 +22,7 @@ _DRAWING = frozenset({"document", "script", "stylesheet", "xhr", "fetch"})
 class Traffic:
     def __init__(self, page: Page, gate: Gate, on_excess: Callable[[str], None]) -> None:
         self.last_activity = time.monotonic()
+        self.served_by: set[str] = set()
         self._page = page
         self._gate = gate
         self._on_excess = on_excess
@@ -45,7 +46,8 @@ class Traffic:
 
     def gaps(self) -> set[Gap]:
         hosts = {endpoint_of(request.url)[0] for request in self._pending}
-        return {*self._failed.values(), *(Gap(f"{host} was still answering") for host in hosts)}
+        stalled = (Gap(f"{host} was still answering", host=host) for host in hosts)
+        return {*self._failed.values(), *stalled}
 
     def check_document(self) -> None:
         if self._document_failure:
@@ -75,6 +77,8 @@ class Traffic:
         if response.status >= HTTPStatus.BAD_REQUEST:
             waits = [(b"retry-after", response.headers.get("retry-after", "").encode())]
             failure = status_failure(httpx.Response(response.status, headers=waits))
+        else:
+            self.served_by.add(endpoint_of(request.url)[0])
         if request.is_navigation_request():
             media_type = response.headers.get("content-type", "html").lower()
             if response.ok and "html" not in media_type:
@@ -105,8 +109,9 @@ class Traffic:
             self._note_gap(request, str(failure), failure)
 
     def _note_gap(self, request: Request, cause: str, failure: UnreadableError) -> None:
-        is_own = endpoint_of(request.url) == endpoint_of(self._page.url)
-        self._failed[request.url] = Gap(cause, is_own and isinstance(failure, PassingError))
+        endpoint = endpoint_of(request.url)
+        is_outage = endpoint == endpoint_of(self._page.url) and isinstance(failure, PassingError)
+        self._failed[request.url] = Gap(cause, is_outage, endpoint[0])
 
     def _received(self, event: dict[str, Any]) -> None:
         self._bytes += event["dataLength"]

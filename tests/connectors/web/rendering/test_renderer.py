@@ -14,7 +14,7 @@ import trustme
 from lookout.app.operations.browser_check import examine_browser
 from lookout.app.operations.doctor import Examined
 from lookout.connectors.shared import Shared
-from lookout.connectors.source import Context, Known
+from lookout.connectors.source import Context, Known, PutOffError
 from lookout.connectors.web.page import Page
 from lookout.connectors.web.rendering import gate
 from lookout.connectors.web.rendering.browser import SharedBrowser
@@ -132,15 +132,32 @@ async def test_a_step_that_matches_nothing_is_named(watch, monkeypatch, step):
 async def test_a_failing_api_is_no_change_until_it_has_lasted(watch):
     watch.price()
     watch.site.put("/api", "down", 503)
-    assert (await watch.read()).snapshot is None
+    with pytest.raises(PutOffError):
+        await watch.read()
     watch.price()
     assert (await watch.read()).outcome == "baseline"
     watch.site.put("/api", "down", 503)
-    held = await watch.read()
-    assert (held.changes, held.snapshot) == ((), None)
-    assert "answered HTTP 503" in held.unfinished
+    with pytest.raises(PutOffError, match="answered HTTP 503") as held:
+        await watch.read()
+    watch.cursor = held.value.cursor
     watch.now += timedelta(days=1)
     assert (await watch.read()).outcome == "changed"
+
+
+async def test_an_api_that_fails_once_is_asked_again_in_the_same_read(watch):
+    watch.price()
+    await watch.read()
+    watch.site.handle("/api", lambda _: watch.price("$25") or Reply("down", 503))
+    assert [change.after for change in (await watch.read()).changes] == ["Pro is $25 a month."]
+
+
+async def test_a_newly_failing_request_holds_up_no_real_change(watch, other):
+    await watch.html(page("Pro is $20.", "Support is included."))
+    watch.site.put("/", page("Pro is $25.", "Support is included.", "<script src=/a.js></script>"))
+    assert (await watch.read()).outcome == "changed"
+    tracker = other.url().replace("127.0.0.1", "localhost")  # a host that the page did without
+    watch.site.put("/", page("Pro is $25.", f"<script src={tracker}></script>"))
+    assert [change.before for change in (await watch.read()).changes] == ["Support is included."]
 
 
 async def test_a_request_that_always_fails_holds_nothing_up(watch):
@@ -155,7 +172,8 @@ async def test_an_api_that_stalls_is_no_change(watch, monkeypatch):
     await watch.html(body)
     monkeypatch.setattr(limits, "RENDER_SETTLE_SECONDS", 1)
     watch.site.handle("/api", lambda _: watch.site.closing.wait() and Reply())
-    assert "was still answering" in (await watch.read()).unfinished
+    with pytest.raises(PutOffError, match="was still answering"):
+        await watch.read()
 
 
 async def test_shadow_trees_and_style_sheets_read_as_on_the_screen(watch):
@@ -204,10 +222,16 @@ async def test_nothing_that_a_page_does_reaches_another_private_address(watch):
                 ]}});
                 peer.createDataChannel("c");
                 peer.setLocalDescription();
+                // With UDP open, gathering would go on for as long as the STUN server is silent.
+                const gathered = new Promise(end => {{
+                  peer.onicecandidate = event => event.candidate || end();
+                  setTimeout(end, 2000);
+                }});
                 navigator.sendBeacon("{url}");
                 if (window.SharedWorker) new SharedWorker("/worker.js");
                 window.open("{url}");
                 Promise.allSettled([
+                  gathered,
                   fetch("{url}"),
                   fetch("/hop"),
                   new WebTransport("https://127.0.0.1:{udp_port}/").ready,
