@@ -12,7 +12,7 @@ from .fingerprints import digits
 from .history import History
 from .links import Relink
 from .pairing import Pairing
-from .targets import Target
+from .targets import TRACKING, Target
 from .volatile import ROTATION, is_filler
 
 _MOVED_TOGETHER = 4
@@ -23,12 +23,15 @@ _DOWNLOAD = re.compile(
     r"download|herunterladen|télécharger|descargar|ダウンロード|下载", re.IGNORECASE
 )
 _CONTROL = re.compile(
-    r"\W*(?:next|prev(?:ious)?|older|newer|first|last|back|weiter|zurück|suivant|précédent"
-    r"|siguiente|anterior)(?: (?:page|posts?|article|entries))?\W*|\W+"
+    r"\W*(?:(?:page|página|article) )?(?:next|prev(?:ious)?|older|newer|first|last|back|weiter"
+    r"|zurück|nächster?|vorheriger?|suivante?|précédente?|siguiente|anterior|[次前]へ|[上下]一页)"
+    r"(?: (?:page|posts?|articles?|entries|day|week|month|seite|beitrag))?\W*|\W+"
+    r"|(?:load|show) more\b.{0,20}|today"
     r"|(?:share|tweet|random|(?:log|sign) ?(?:in|out)|permalink|permanent link|cite this"
     r"|(?:edit|improve|suggest|view)(?: \w+){0,2} (?:page|source|edits?|history))\b.{0,20}",
     re.IGNORECASE,
 )
+_SHARING = re.compile(r"/(?:sharer?(?:\.php|Article|-offsite)?|intent/\w+|pin/create/\w+)$")
 
 
 class LinkJudge:
@@ -42,13 +45,15 @@ class LinkJudge:
     def why_noise(self, relink: Relink) -> str | None:
         if relink.same:
             return relink.same
+        if self._is_restamped(relink):
+            return TRACKING
         is_download = relink.new.is_file or bool(_DOWNLOAD.search(relink.text))
         if (aside := relink.block.aside) and not (is_download and aside in _DOWNLOADS):
             return aside.value
         # Nothing else excuses a download, which may well be new at every capture.
         if is_download:
             return None
-        if _is_control(relink.text):
+        if _is_control(relink.text) or _is_sharing(relink):
             return "placeholder or control"
         if any(relink.place + step in self.rotating for step in range(-_NEAR, _NEAR + 1)):
             return ROTATION
@@ -57,6 +62,18 @@ class LinkJudge:
         if len(self.relinks) <= WEIGHED_CHANGES and self._always_moves(relink):
             return "link that changes at every capture"
         return None
+
+    def _is_restamped(self, relink: Relink) -> bool:
+        """A hash that two files share is one of the site's build, and not of their content."""
+        stamps = _new_stamp(relink)
+        return stamps is not None and len(self._restamped[stamps]) > 1
+
+    @cached_property
+    def _restamped(self) -> dict[tuple[str, str] | None, set[str]]:
+        paths: defaultdict[tuple[str, str] | None, set[str]] = defaultdict(set)
+        for relink in self.relinks:
+            paths[_new_stamp(relink)].add(relink.new.path)
+        return paths
 
     def _moved_with_others(self, relink: Relink) -> bool:
         """A site that is reorganised mends many links at once."""
@@ -112,6 +129,20 @@ def _in_menus(blocks: Sequence[Block]) -> set[str]:
 def _is_control(text: str) -> bool:
     """Its target follows from the pages around this one, or from the visit."""
     return bool(_CONTROL.fullmatch(text)) or (is_filler(text) and "more" not in text.lower())
+
+
+def _is_sharing(relink: Relink) -> bool:
+    is_same_form = (relink.old.host, relink.old.path) == (relink.new.host, relink.new.path)
+    passes_a_page = relink.new.query.keys() & {"u", "url", "text"}
+    return is_same_form and bool(passes_a_page and _SHARING.search(relink.new.path))
+
+
+def _new_stamp(relink: Relink) -> tuple[str, str] | None:
+    """The two hashes, if nothing else differs. A release gives one to all of its downloads."""
+    old, new = relink.old, relink.new
+    if not old.build or not new.build or _DOWNLOAD.search(relink.text):
+        return None
+    return (old.build, new.build) if old.key.replace(old.build, new.build) == new.key else None
 
 
 def _move(relink: Relink) -> tuple[str, str] | None:

@@ -22,16 +22,18 @@ _SIGNING = re.compile(
     r"x_(?:amz|goog|oss|bz)_.*|(?:aws|google|oss)_?access.*|key_pair_id|response_content_.*|hdn..?"
     r"|(?:.*_)?(?:signature|sig|sign|hmac|\w*token|jwt|\w*nonce|[cx]srf|expires?|expiry|exp|auth"
     r"|authorization|credential|secret|password|(?:api|auth|access)_?key|\w*sess(?:ion)?(?:_?id)?)"
-    r"|policy|verify|sid|cfid"
+    r"|policy|verify|(?:os_c|php|j)?sid|cfid|zenid|itok|code_challenge"
 )
 # Too short to be known alone; these count beside a signature.
 _SIGNING_COMPANION = re.compile(r"s[eiprtv]|spr|sk[a-z]{1,3}|rsc[a-z]|e|ip|md5|ttl|valid_?\w+")
+_SIGN_IN = frozenset({"client_id", "nonce", "redirect_uri"})  # beside these, `state` is a token
 _TRACKING = re.compile(
     r"(?:utm|mtm|pk|mc|hsa?|ga|gad|pf_rd|pd_rd|nc|itm|ajs|mkt|vero|oly)_.*|\w*clid|[gw]braid|g[al]"
     r"|hs(?:enc|mi|tc|sc|fp)|igshid|si|spm|trk\w*|(?:i|int|s_)?cid|ocid|cmp(?:id)?|mbid|srsltid"
     r"|(?:.*_)?(?:ref|refer\w+|campaign|tracking|affiliate|aff|visitor|click|client|device|request"
     r"|anonymous|distinct|correlation|impression|experiment)(?:_?(?:id|src|url|code))?"
     r"|source|from|via|placement|position|cb|cache_?bust\w*|no_?cache|rand(?:om)?|rnd|ts|timestamp|"
+    r"|rsc"
 )
 _NAMING = re.compile(
     r"[dfpqv]|(?:uu|gu)?id|ver|rev|hash|sha\d*|md5|key|list|(?:.*_)?(?:file|doc|document|download"
@@ -39,12 +41,21 @@ _NAMING = re.compile(
     r"|version|revision|commit|path|link)(?:_?(?:(?:uu|gu)?id|name|key|hash))?"
 )
 _WORD_BREAK = re.compile(r"[\W_]+|(?<=[a-z])(?=[A-Z])")
-_OPAQUE = re.compile(r"(?=.*\d)(?:[\da-fA-F-]{16,}|(?=.*[a-z])(?=.*[A-Z])[\w+/=~.-]{16,})")
+_OPAQUE = re.compile(
+    r"(?=.*\d)(?:[\da-fA-F-]{16,}|(?=.*[a-z])(?=.*[A-Z])[\w+/=~.-]{16,}"
+    r"|(?=(?:.*?\d[a-z]){3})[\da-z]{20,64})"
+)
+_BUILD = re.compile(r"(?=.*[a-f])(?=.*\d)(?:[\da-f]{7,10}|[\da-f]{12,})")  # a video's id has 11
+_VERSION_NAMES = ("v", "ver")
 _EPOCH = re.compile(r"[12]\d{9}(?:\d{3})?(?:\.\d+)?")
 _CLOCK = re.compile(
     rf"^{_EPOCH.pattern}$|^0\.\d{{8,}}$|\d:\d\d:\d\d|^[A-Z][a-z]{{2}},? \w+ \w+ \d{{4}}"
 )
-_SESSION_IN_PATH = re.compile(r";\w*(?:sessionid|sessid|sid)=[^/;]*|/\(S\(\w+\)\)", re.IGNORECASE)
+# A session, a referrer, or the time of the site's last deployment.
+_VISIT_IN_PATH = re.compile(
+    r";\w*(?:sessionid|sessid|sid)=[^/;]*|/\(S\(\w+\)\)|/ref=[^/]*$|(?<=/static)/version\d{10}\b",
+    re.IGNORECASE,
+)
 _SIGNED_SEGMENT = re.compile(r"(?:^|[~&,])(?:exp|expires|hmac|token|sig|signature)=|^s--.{8,}--$")
 _DEFAULT_PAGE = re.compile(r"(?:/(?:index|default)\.(?:html?|php|aspx?)|\.html?|/+)$")
 _MIRROR_NAME = re.compile(r"(?!v\d)(?:.*\d.*|cdn|dl|downloads?|mirror|static|files|assets)")
@@ -68,7 +79,7 @@ class Target:
             self._parts = urlsplit(urljoin(base, address))
         self._is_web = self._parts.scheme in ("", "http", "https")
         self._netloc = self._parts.netloc.rpartition("@")[2]
-        self._path = _SESSION_IN_PATH.sub("", self._parts.path)
+        self._path = _VISIT_IN_PATH.sub("", self._parts.path)
         self._parameters = [_parameter(p) for p in self._parts.query.split("&") if p]
         self.host = re.sub(r"^www\.|:(?:80|443)$", "", self._netloc.lower())
 
@@ -80,7 +91,13 @@ class Target:
             return unquote(self._path).lower()
         return _DEFAULT_PAGE.sub("", unquote(self._unsigned_path).removeprefix("./")) + self._route
 
-    @property
+    @cached_property
+    def build(self) -> str | None:
+        """The hash in `?v=`, which keeps caches from serving an old copy."""
+        versions = (p.value for p in self._parameters if p.name in _VERSION_NAMES)
+        return next(filter(_BUILD.fullmatch, versions), None)
+
+    @cached_property
     def is_file(self) -> bool:
         return any(map(_FILE.search, (self._path, *(p.value for p in self._parameters))))
 
@@ -143,22 +160,27 @@ class Target:
         if not self._is_web:
             return []  # the subject of a mail, say
         is_signed = any(_SIGNING.fullmatch(p.name) for p in self._parameters)
-        telling = [p for p in self._parameters if self._tells(p, is_signed)]
+        is_sign_in = any(p.name in _SIGN_IN for p in self._parameters)
+        telling = [p for p in self._parameters if self._tells(p, is_signed, is_sign_in)]
         # Each network signs its files with parameters of its own, which nobody could list.
         if _FILE.search(self._path) and any(_is_opaque(p.value) for p in self._parameters):
             return [parameter for parameter in telling if parameter.names_the_target]
         return telling
 
-    def _tells(self, parameter: Parameter, is_signed: bool) -> bool:
+    def _tells(self, parameter: Parameter, is_signed: bool, is_sign_in: bool) -> bool:
         name, value = parameter.name, parameter.value
         if _SIGNING.fullmatch(name) or (is_signed and _SIGNING_COMPANION.fullmatch(name)):
             return False
+        if name == "state" and is_sign_in:
+            return False
         if _FILE.search(value or parameter.written):
             return True
+        if value == self.build and not self.is_file:  # on a file, it may be a hash of the content
+            return False
         if _TRACKING.fullmatch(name):
             return False
         if _CLOCK.search(value or parameter.written):
-            return parameter.names_the_target and name not in ("v", "ver")
+            return parameter.names_the_target and name not in _VERSION_NAMES
         return parameter.names_the_target or not _is_opaque(value or parameter.written)
 
     @cached_property

@@ -40,6 +40,9 @@ def test_a_new_download_is_reported_without_its_signature():
         ("/all.csv?year=2025", "/all.csv?year=2026"),
         ("/terms.pdf?v=2", "/terms.pdf?v=3"),
         ("/terms.pdf", "/terms.pdf?version=2"),
+        ("/terms.pdf?v=3f2a9c1b", "/terms.pdf?v=9e8d7c6b"),
+        ("/watch?v=dQw4w9WgXcQ", "/watch?v=9bZkp7q19f0"),
+        ("/shops?state=CA", "/shops?state=NY"),
         (f"/get?id={A}", f"/get?id={B}"),
         (f"/get?fileId={A}&token={A}", f"/get?fileId={B}&token={B}"),
         ("/get?source=a.zip", "/get?source=b.zip"),
@@ -76,6 +79,11 @@ def test_a_link_that_leads_elsewhere_is_a_change(before, after):
         (f"/a.zip?md5={A}&expires=1", f"/a.zip?md5={B}&expires=2", "link signature"),
         (f"/{A}/1767225600/a.zip", f"/{B}/1767229200/a.zip", "link signature"),
         (f"/a.mp4?oh={A}&oe=61", f"/a.mp4?oh={B}&oe=7F", "link tracking"),
+        ("/a?v=3f2a9c1b", "/a?v=9e8d7c6b", "link tracking"),
+        ("/a?z=k3j9x0q2m7w1p5t8r4n6", "/a?z=u8y2h6g4s0z9v3l7i1o5", "link tracking"),
+        ("/in?client_id=a&state=xq", "/in?client_id=a&state=zk", "link tracking"),
+        ("/a?osCsid=1", "/a?osCsid=2", "link signature"),
+        ("/static/version1767225600/a.pdf", "/static/version1767229200/a.pdf", "link spelling"),
         ("/a;jsessionid=1", "/a;jsessionid=2", "link spelling"),
         ("http://www.acme.example/a/", "https://acme.example/a/index.html#top", "link spelling"),
         ("/a%20b?x=1&y=2", "https://acme.example/a b?y=2&x=1", "link spelling"),
@@ -145,7 +153,22 @@ def test_around_the_content_only_a_download_counts():
     assert len(changes(framed("/1.dmg", "/t"), framed("/2.dmg", "/t"))) == 1
 
 
-@pytest.mark.parametrize("text", ["Older posts", "Share on Mastodon", "Edit this page"])
+def test_a_hash_that_two_files_share_is_a_build_stamp():
+    def stamped(build):
+        return items(("Terms", f"/terms.pdf?v={build}"), ("Prices", f"/prices.pdf?v={build}"))
+
+    assert reasons(stamped(A), stamped(B)) == {"link tracking"}
+    assert len(changes(stamped("1.2"), stamped("1.3"))) == 2
+
+
+def test_a_sharing_button_is_known_by_its_target():
+    before, after = (linking(f"https://x.example/intent/post?text={n}", "Post it") for n in "ab")
+    assert reasons(before, after) == {"placeholder or control"}
+
+
+@pytest.mark.parametrize(
+    "text", ["Older posts", "Load more", "Page suivante", "Share on Mastodon", "Edit this page"]
+)
 def test_a_control_may_lead_anywhere(text):
     assert reasons(linking("/a", text), linking("/b", text)) == {"placeholder or control"}
 
