@@ -12,11 +12,14 @@ from ...connectors.web.addresses import complete_url, host_and_port
 from ...connectors.web.page import Page
 from ...core import limits
 from .keys import holds_a_key
+from .rules import feed_fields
 from .watch import CannotCarry, Watch
 
 _PLAIN_HEADERS = {"accept", "accept-language", "user-agent"}
 _USER_INFO = re.compile(r"^(https?://)([^/?#]*)@", re.IGNORECASE)
 _DATA_FILE = re.compile(r"\.(?:json|rss|atom|xml|txt)$", re.IGNORECASE)
+_SERVES_JSON = re.compile(r"\b(?:(?:geo)?json|api|graphql)\b", re.IGNORECASE)
+_SERVES_FEED = re.compile(r"rss|atom|feed|\.xml\b", re.IGNORECASE)
 _ADDRESS = re.compile(r"://|\S[@?/]\S*[=@]|\S:\S+@")
 
 
@@ -61,6 +64,10 @@ def page_of(watch: Watch, names: SecretNames) -> Page:
     if watch.refusal:
         raise CannotCarry(watch.refusal)
     url = _address(watch)
+    if _SERVES_FEED.search(url) and (fields := feed_fields(watch.select)) is not None:
+        watch.select, watch.browser = fields, False
+        if not fields:
+            watch.notes.append("a feed is compared by the title, text and link of each entry")
     if watch.select and not _accepts(select=watch.select):
         raise CannotCarry("its selector is not valid, or is too long")
     written: dict[str, object] = {"url": url, "label": label_of(watch)}
@@ -107,6 +114,11 @@ def _address(watch: Watch) -> str:
         raise CannotCarry("its address is not an http:// or https:// URL") from None
     path = urlsplit(url).path
     is_data = watch.selects_data or names_a_file(path) or _DATA_FILE.search(path)
+    if watch.selects_data and not _SERVES_JSON.search(url):
+        watch.notes.append(
+            "its JSON path needs a JSON document; JSON inside an HTML page is not read, "
+            "and `lookout check` tells which this is"
+        )
     if is_data and not watch.click:
         watch.browser = False  # the other tool may use its browser for everything
     if not watch.browser:

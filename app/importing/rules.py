@@ -16,6 +16,11 @@ _XPATH_STEP = re.compile(
 _XPATH_UNION = re.compile(r"\|(?=\s*/)")
 _XPATH_PREFIX = re.compile(r"xpath(?:1?:|=)|(?=\(?/)")
 _OPERATORS = {None: "=", "contains": "*=", "starts-with": "^="}
+_FEED_ENTRY = re.compile(r"(?:(?:rss|channel|feed)[ >]+)*(?:item|entry)(?:[ >]+(\w+))?")
+_FEED_FIELDS = {
+    **{name: name for name in ("title", "link")},
+    **dict.fromkeys(("description", "summary", "content"), "text"),
+}
 _MINUTE, _HOUR, _DAY = 60, 3600, 86400
 _SCHEDULES = {
     _MINUTE: "* * * * *",
@@ -65,6 +70,15 @@ def json_path(expression: str) -> str:
     except ValueError:
         raise CannotCarry("its JSON filter does more than follow a path") from None
     return path
+
+
+def feed_fields(selector: str) -> str | None:
+    """What CSS picks from a feed's entries: empty for all of each, None if it picks otherwise."""
+    entries = [_FEED_ENTRY.fullmatch(part.strip()) for part in selector.split(",")]
+    if not all(entries):
+        return None
+    fields = [_FEED_FIELDS.get(entry[1], "") for entry in entries if entry]
+    return ", ".join(dict.fromkeys(fields)) if all(fields) else ""
 
 
 def xpath_as_css(path: str) -> str:

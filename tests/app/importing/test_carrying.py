@@ -83,6 +83,29 @@ def test_data_needs_no_browser_though_the_other_tool_used_one(carry):
     ]
 
 
+@pytest.mark.parametrize(
+    ("path", "is_listed"), [("/shop/kettle", True), ("/api/v1/kettle", False), ("/a.json", False)]
+)
+def test_a_json_path_on_what_may_be_a_page_is_listed(carry, path, is_listed):
+    watch = {"url": f"https://acme.example{path}", "include_filters": ["json:$..price"]}
+    _, listed = carry("changedetection", {"a/watch.json": watch})
+    assert ("inside an HTML page" in listed) is is_listed
+
+
+@pytest.mark.parametrize(
+    ("path", "fields"),
+    [
+        ("//item/title/text()", "title"),
+        ("//entry/summary | //entry/link", "text, link"),
+        ("//item", None),
+    ],
+)
+def test_a_selector_into_a_feed_becomes_its_fields(carry, path, fields):
+    job = f"url: https://acme.example/feed.xml\nfilter: [{{xpath: '{path}'}}]"
+    [page], _ = carry("urlwatch", job)
+    assert page.select == fields
+
+
 def test_tags_by_pattern_and_header_files_are_carried_and_extra_tags_listed(carry, workspace):
     files = {
         "t/tag.json": {"title": "Läden"},
@@ -106,7 +129,7 @@ def test_a_browser_job_keeps_its_wait_and_user_agent(carry):
     ("filters", "selected", "lost"),
     [
         ("[pdf2text, strip]", [None], ""),
-        ("[{jq: '.plans[]'}, {jq: {query: .price}}, format-json]", [".plans[] | .price"], ""),
+        ("[{jq: '.plans[]'}, {jq: {query: .price}}, format-json]", [".plans[] | .price"], "JSON"),
         ("[html2text, {grep: Price}]", [None], "`grep`"),
         ("[{pdf2text: {password: hunter2}}]", [], "password"),
         ("[{jq: 'map(.a) | add'}]", [], "more than follow a path"),
