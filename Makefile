@@ -4,15 +4,18 @@ BIN := .venv/bin
 # Compiling all of torch and transformers ahead of use would take half of the set-up time.
 INSTALL := $(BIN)/python -m pip install --quiet --disable-pip-version-check --no-compile
 TORCH := torch==2.13.0
+# So modules are compiled on first use. Without this, every process would compile them again.
+unexport PYTHONDONTWRITEBYTECODE
 
 .PHONY: demo test lint constraints
 
 demo: .venv/.installed
 	$(BIN)/lookout demo
 
-# In file order, so that the slow tests of the service do not all come last.
+# In file order, so that the slow tests of the service do not all come last. For the groups, see
+# tests/conftest.py.
 test: .venv/.installed-dev
-	$(BIN)/pytest --numprocesses 3 --dist loadfile --no-loadscope-reorder
+	$(BIN)/pytest --numprocesses 3 --dist loadgroup --no-loadscope-reorder
 
 lint: .venv/.installed-dev
 	$(BIN)/ruff check .

@@ -8,9 +8,10 @@ import time
 from base64 import b64encode
 from functools import cache
 from pathlib import Path
-from tempfile import TemporaryDirectory
+from tempfile import TemporaryDirectory, mkdtemp
 
 import httpx
+from filelock import FileLock
 
 from lookout.app.service.client import service_info
 from lookout.flows.server.home import Home
@@ -25,22 +26,34 @@ home = Home(pathlib.Path(sys.argv[1]))
 with own_settings(home, 0, temporary=True):
     from lookout.flows.server.database import migrate
     migrate(home.database)
+gc.freeze()  # spares a last collection on the way out
 """
 
 
 def wait_for(condition, seconds=90):
-    """Gives the first true value of `condition()`."""
-    deadline = time.monotonic() + seconds
+    """Gives the first true value of `condition()`. Asks ever less often, since asking Prefect
+    takes the processor from the work that is waited for."""
+    deadline, pause = time.monotonic() + seconds, 0.02
     while not (value := condition()):
         assert time.monotonic() < deadline, "the condition never came true"
-        time.sleep(0.1)
+        time.sleep(pause)
+        pause = min(pause * 1.3, 0.3)
     return value
 
 
 @cache
+def _own_folder():
+    return TemporaryDirectory(prefix="prefect-template-")
+
+
 def _template():
-    folder = TemporaryDirectory(prefix="prefect-template-")
-    subprocess.run([sys.executable, "-P", "-c", _MIGRATE, folder.name], check=True)
+    """Built once for all the workers of a test run, or for one benchmark."""
+    folder = Path(os.environ.get("TEST_RUN_FOLDER") or _own_folder().name, "prefect-template")
+    with FileLock(folder.with_suffix(".lock")):
+        if not folder.exists():
+            draft = mkdtemp(dir=folder.parent)
+            subprocess.run([sys.executable, "-P", "-c", _MIGRATE, draft], check=True)
+            Path(draft).rename(folder)
     return folder
 
 
@@ -48,7 +61,7 @@ def seed_prefect(workspace):
     """Saves a workspace the seconds that Prefect takes to build its database."""
     home = Home.inside(workspace.data_dir)
     if not home.database.exists():
-        for file in Path(_template().name).glob("prefect.db*"):
+        for file in _template().glob("prefect.db*"):
             shutil.copy(file, home.folder)
 
 

@@ -1,15 +1,7 @@
-import ssl
-
 import pytest
 
 from support.briefed import Briefed
 from support.model import FakeModel
-
-
-@pytest.fixture(autouse=True)
-def no_certificates(monkeypatch):
-    """Every server here speaks plain HTTP, and loading them is most of what a new client costs."""
-    monkeypatch.setattr(ssl.SSLContext, "load_verify_locations", lambda *_, **__: None)
 
 
 @pytest.fixture

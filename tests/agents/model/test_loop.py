@@ -43,6 +43,7 @@ def test_quiet_runs_call_no_model_and_a_forced_one_does(acme, model):
 def test_a_quiet_run_does_not_import_pydantic_ai(acme, model):
     acme.start()
     program = (
+        "import atexit, gc; gc.disable(); atexit.register(gc.freeze)\n"  # imports cost less
         "import sys, pathlib; sys.path.insert(0, sys.argv[2]); import lookout.flows.run\n"
         "from lookout.agents.workspace import Workspace; from support.watching import Watcher\n"
         "with Watcher(Workspace(pathlib.Path(sys.argv[1]))) as watcher:\n"

@@ -5,7 +5,6 @@ import socket
 import subprocess
 import sys
 from datetime import timedelta
-from pathlib import Path
 
 import httpx
 import pytest
@@ -13,6 +12,13 @@ import pytest
 from support.service import wait_for
 
 MODEL = "HuggingFaceTB/SmolLM2-135M-Instruct"
+# The `transformers` command, without collecting garbage while it imports.
+TRANSFORMERS = "import gc; gc.disable(); from transformers.cli.transformers import main; main()"
+
+
+@pytest.fixture
+def one_authority():
+    """The usual authorities stay, since the model is downloaded on first use."""
 
 
 @pytest.fixture
@@ -21,7 +27,7 @@ def server(tmp_path, monkeypatch):
     with socket.socket() as probe:
         probe.bind(("127.0.0.1", 0))
         port = probe.getsockname()[1]
-    command = [Path(sys.executable).with_name("transformers"), "serve", MODEL]
+    command = [sys.executable, "-c", TRANSFORMERS, "serve", MODEL]
     command += ["--host", "127.0.0.1", "--port", str(port), "--dtype", "float32"]
     log = tmp_path / "server.log"
 

@@ -7,7 +7,7 @@ from datetime import timedelta
 import pytest
 
 from support.watching import page
-from support.workspaces import lookout, write_agent
+from support.workspaces import lookout, lookout_here, write_agent
 
 CHEAP, DEAR = page("Pro: $20 a month"), page("Pro: $25 a month")
 
@@ -25,7 +25,7 @@ def history(workspace, watcher, site):
 
 
 def data(workspace, *arguments):
-    done = lookout(workspace, *arguments, "--json")
+    done = lookout_here(workspace, *arguments, "--json")
     assert done.returncode == 0, done.stderr
     return json.loads(done.stdout)
 
@@ -33,19 +33,19 @@ def data(workspace, *arguments):
 def test_runs_lists_the_newest_first_with_the_reason_for_a_failed_read(workspace, history):
     listed = data(workspace, "runs", "acme")
     assert [run["status"] for run in listed] == ["partial", "success", "no_change", "success"]
-    assert "HTTP 404" in lookout(workspace, "runs").stdout
+    assert "HTTP 404" in lookout_here(workspace, "runs").stdout
 
 
 def test_a_run_shows_what_it_set_aside(workspace, history):
-    shown = lookout(workspace, "runs", "show", "acme", history[1].run[:8]).stdout
+    shown = lookout_here(workspace, "runs", "show", "acme", history[1].run[:8]).stdout
     assert "2027" in shown.split("Set aside as noise in Pricing")[1]
 
 
 def test_report_shows_the_latest_or_the_one_named(workspace, history):
     assert data(workspace, "report", "acme")["id"] == history[2].report.id
-    assert "Now watching" in lookout(workspace, "report", "acme", history[0].report.id).stdout
-    assert "$20 → $25" in lookout(workspace, "report", "acme", "--full").stdout
-    assert lookout(workspace, "report", "acme", "zzz").returncode == 2
+    assert "Now watching" in lookout_here(workspace, "report", "acme", history[0].report.id).stdout
+    assert "$20 → $25" in lookout_here(workspace, "report", "acme", "--full").stdout
+    assert lookout_here(workspace, "report", "acme", "zzz").returncode == 2
 
 
 def test_snapshot_gives_the_bytes_and_text_of_that_day(workspace, history):
@@ -56,7 +56,7 @@ def test_snapshot_gives_the_bytes_and_text_of_that_day(workspace, history):
         lookout(workspace, "snapshot", "acme", "Pricing", "--at", "4 March 2027", "--raw").stdout
         == DEAR
     )
-    early = lookout(workspace, "snapshot", "acme", "Pricing", "--at", "2027-02-01")
+    early = lookout_here(workspace, "snapshot", "acme", "Pricing", "--at", "2027-02-01")
     assert (early.returncode, "first read at 2027-03-01" in early.stderr) == (1, True)
 
 
@@ -68,7 +68,7 @@ def test_status_shows_failing_sources_broken_files_and_orphaned_data(workspace, 
     assert "404" in acme["failing"][0]["error"]
     assert "did you mean `schedule`" in typo["problem"]
     shutil.rmtree(workspace.agent_dir("acme"))
-    assert "its data is kept" in lookout(workspace, "status").stdout
+    assert "its data is kept" in lookout_here(workspace, "status").stdout
 
 
 def test_page_text_cannot_control_the_terminal(workspace, watcher, site):

@@ -7,6 +7,7 @@ import subprocess
 import sys
 from base64 import b64encode
 from datetime import UTC, datetime, timedelta
+from functools import partial
 from pathlib import Path
 
 import httpx
@@ -215,7 +216,8 @@ def test_a_burst_of_runs_all_complete(service, workspace, site):
     names = [f"burst-{number}" for number in range(limits.RUNS_AT_ONCE + 8)]
     for name in names:
         watch_price(workspace, site, name)
-    wait_for(lambda: all(map(service.deployment, names)))
+    for name in names:
+        wait_for(partial(service.deployment, name))
     due = {"scheduled_time": (datetime.now(UTC) + timedelta(seconds=1)).isoformat()}
     state = {"type": "SCHEDULED", "state_details": due}
     run_ids = [service.press_run(name, state=state) for name in names]
@@ -245,7 +247,7 @@ def test_the_local_api_needs_its_token_and_refuses_bad_requests(service):
     with httpx.Client(trust_env=False) as client:
         assert client.post(url, json={"agent": "minutely"}).status_code == 401
         unknown = client.post(url, json={"agent": "minutly"}, headers=signed)
-        huge = client.post(url, json={"agent": "a" * limits.API_REQUEST_BYTES}, headers=signed)
+        huge = client.post(url, json={"agent": "a" * limits.REQUEST_BYTES}, headers=signed)
     assert (unknown.status_code, huge.status_code) == (400, 413)
     assert "did you mean `minutely`" in unknown.json()["detail"]
 

@@ -11,7 +11,7 @@ from lookout.agents.skills.upstream.syncing import approve, sync, sync_all
 from lookout.app.operations.doctor import Examined, check_upstream
 from lookout.core.errors import UsageError
 from support.repositories import skill_text
-from support.workspaces import lookout
+from support.workspaces import lookout, lookout_here
 
 LATER = {"SKILL.md": skill_text("Later.")}
 
@@ -170,9 +170,9 @@ def test_the_commands_show_safe_text_and_install_only_when_told(workspace, upstr
     assert (shown.returncode, f"--commit {commit}" in shown.stderr) == (2, True)
     assert not (workspace.root / "skills").exists()
     later = upstream.commit({"scripts/go.sh": "echo \x1b[8m\n"})
-    assert json.loads(lookout(workspace, *command, "--commit", commit, "--json").stdout)[
+    assert json.loads(lookout_here(workspace, *command, "--commit", commit, "--json").stdout)[
         "installed"
     ]
-    waiting = lookout(workspace, "skills", "sync").stdout
+    waiting = lookout_here(workspace, "skills", "sync").stdout
     assert "│ +echo \\x1b[8m" in waiting
     assert f"skills sync pricing --approve {later}" in waiting
