@@ -172,6 +172,13 @@ FORM_FIELDS = 5000
 SIGN_IN_LINK_SECONDS = 3600
 SIGN_IN_SECONDS = 30 * 24 * 3600
 WRONG_PASSWORD_SECONDS = 0.5  # before the next guess, by anyone
+INBOX_PAGE = 30  # reports
+INBOX_HELD = 1000  # of each agent's latest reports, in memory; older ones are found in its store
+INBOX_SEARCH_CHARACTERS = 200
+EVIDENCE_PAGE = 25  # changes, or pieces of noise
+EVIDENCE_CHARACTERS = 1200  # of either side of a change, until it is opened whole
+CHART_CHANGES = 400  # stored changes that are followed to draw one page's charts
+IGNORE_REPLAY_DAYS = 30
 
 # The model
 MODEL_REQUESTS = 20  # in one run. This and the next three are defaults of the `model` key
