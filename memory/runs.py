@@ -71,8 +71,12 @@ def latest(transaction: Transaction, count: int) -> list[RunRecord]:
 
 def last_look(transaction: Transaction) -> RunRecord | None:
     """The latest run that read the sources, which a question does not."""
-    query = "FROM runs WHERE trigger <> 'ask' ORDER BY started DESC LIMIT 1"
-    return next(iter(transaction.records(RunRecord, query)), None)
+    return next(iter(last_looks(transaction, 1)), None)
+
+
+def last_looks(transaction: Transaction, count: int) -> list[RunRecord]:
+    query = f"FROM runs WHERE trigger <> 'ask' ORDER BY started DESC LIMIT {count:d}"
+    return transaction.records(RunRecord, query)
 
 
 def starting_with(transaction: Transaction, prefix: str) -> list[RunRecord]:

@@ -15,6 +15,7 @@ from starlette.datastructures import FormData
 from ...agents.workspace import Workspace
 from ...core import limits
 from ...core.errors import LookoutError
+from ..operations.board import Board
 from .address import Address
 from .templating import templates
 
@@ -32,6 +33,7 @@ class Setup:
     address: Address
     prefect_url: str
     password: str = field(repr=False)
+    board: Board
     guessing: asyncio.Lock = field(default_factory=asyncio.Lock)  # one password at a time
 
 
@@ -49,6 +51,10 @@ class Visit:
     @property
     def workspace(self) -> Workspace:
         return self.runtime.host.workspace
+
+    @property
+    def board(self) -> Board:
+        return self.setup.board
 
     @property
     def form_token(self) -> str:
@@ -77,6 +83,8 @@ class Visit:
 
     def go(self, path: str, said: str = "", tone: Tone = "good") -> RedirectResponse:
         """After a write. The next page shows what was `said`, once."""
+        if self.form_token and self.request.method == "POST":
+            self.board.note_write()
         if said:
             self.request.session["notice"] = [tone, said[:_NOTICE_CHARACTERS]]
         return RedirectResponse(path, 303)

@@ -9,6 +9,7 @@ from fastapi import FastAPI, Request, Response
 from ...core.errors import LookoutError, UsageError
 from ...flows.runtime import Runtime
 from ..console.guarding import refusal
+from ..operations.board import Board
 from .routes import brains, deliveries, embeddings, runs, signals, status
 
 ROUTERS = [
@@ -21,7 +22,7 @@ ROUTERS = [
 ]
 
 
-def create_api(runtime: Runtime, token: str) -> FastAPI:
+def create_api(runtime: Runtime, token: str, board: Board) -> FastAPI:
     async def guard(request: Request, answer: Callable[[Request], Awaitable[Response]]) -> Response:
         given = request.headers.get("authorization", "")
         if not hmac.compare_digest(given.encode(), f"Bearer {token}".encode()):
@@ -30,6 +31,7 @@ def create_api(runtime: Runtime, token: str) -> FastAPI:
 
     api = FastAPI(openapi_url=None, exception_handlers={LookoutError: _explain})
     api.state.runtime = runtime
+    api.state.board = board
     api.state.open_prompts = {}
     api.middleware("http")(guard)
     api.get("/health")(_health)

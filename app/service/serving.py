@@ -15,9 +15,12 @@ from ...flows.runtime import open_runtime
 from ...flows.states import is_noteworthy
 from ..console.address import Address
 from ..console.guarding import Guard
+from ..operations.board import Board
 from .api import create_api
 from .client import ServiceInfo
 from .notices import Notice
+
+_PAGE_PATIENCE_SECONDS = 0.06
 
 
 async def serve(
@@ -32,7 +35,14 @@ async def serve(
     on_notice: Callable[[Notice], None],
     stop: Future[None],
 ) -> None:
+    board = Board(workspace, _PAGE_PATIENCE_SECONDS)
+    if scheduling:
+        board.refresh()  # while Prefect's server starts
+    stop.add_done_callback(lambda _: board.close())
+
     def on_end(flow_run: FlowRun, state: State[Any]) -> None:
+        if scheduling:
+            board.refresh()
         if is_noteworthy(state):
             parameters = flow_run.parameters
             agent = str(parameters.get("agent") or parameters.get("group") or flow_run.name)
@@ -45,11 +55,12 @@ async def serve(
         on_end=on_end,
     ) as runtime:
         address = Address(info.console_port, info.public_url)
-        routes = [Mount("/api", create_api(runtime, info.token))]
+        routes = [Mount("/api", create_api(runtime, info.token, board))]
         if scheduling:  # nobody browses a temporary service
             from ..console.app import Setup, create_console
 
-            routes.append(Mount("", create_console(Setup(runtime, address, info.ui_url, password))))
+            setup = Setup(runtime, address, info.ui_url, password, board)
+            routes.append(Mount("", create_console(setup)))
         api = Guard(Router(routes), address)
         server = uvicorn.Server(
             uvicorn.Config(

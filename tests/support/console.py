@@ -17,6 +17,7 @@ from lookout.app.console.app import create_console
 from lookout.app.console.guarding import Guard
 from lookout.app.console.links import sign_in_link
 from lookout.app.console.visit import Setup
+from lookout.app.operations.board import Board
 from lookout.connectors.shared import Shared
 from lookout.flows.hosting import Host
 from lookout.flows.server.ports import listen, port_of
@@ -87,7 +88,8 @@ class Console(Visitor):
     async def _serve(self, listener, address):
         async with Shared() as shared:
             runtime = SimpleNamespace(host=Host(self.workspace, shared))
-            app = Guard(create_console(Setup(runtime, address, PREFECT_URL, PASSWORD)), address)
+            setup = Setup(runtime, address, PREFECT_URL, PASSWORD, Board(self.workspace))
+            app = Guard(create_console(setup), address)
             server = _PromptServer(uvicorn.Config(app, log_config=None, lifespan="off"))
             self._server.set_result(server)
             await server.serve([listener])

@@ -4,7 +4,7 @@ import asyncio
 from datetime import UTC, datetime
 from typing import Any
 
-from fastapi import APIRouter
+from fastapi import APIRouter, Request
 
 from ...operations.status import overview
 from . import TheRuntime
@@ -13,5 +13,6 @@ router = APIRouter()
 
 
 @router.post("/status")
-async def status(runtime: TheRuntime) -> dict[str, Any]:
-    return await asyncio.to_thread(overview, runtime.host.workspace, datetime.now(UTC))
+async def status(request: Request, runtime: TheRuntime) -> dict[str, Any]:
+    workspace, board = runtime.host.workspace, request.app.state.board
+    return await asyncio.to_thread(overview, workspace, datetime.now(UTC), board)

@@ -1,0 +1,186 @@
+"""How every agent stands, kept in memory. A file is read again only when its stamp has moved.
+
+Stamps are compared in one background thread, since each look at a file gives up the interpreter,
+and while runs keep it busy a thousand of those take seconds. A page waits for that sweep only
+briefly, and then shows what the last one found.
+"""
+
+import threading
+from collections.abc import Mapping, Sequence
+from concurrent.futures import Future, ThreadPoolExecutor, wait
+from dataclasses import dataclass, field
+from functools import cache
+
+from ...agents.routing import Owner, check_group, destinations_of, is_member
+from ...agents.workspace import Workspace
+from ...core.errors import LookoutError
+from ...memory import due
+from ...memory.database import Database
+from ...memory.outbox import Delivery
+from ...memory.store import AgentStore
+from .stamps import Kept, folders_in, stamp_of, stamp_of_named
+from .standing import Defined, Standing, Stored, as_addressed, deleted, read_defined, read_stored
+
+_AFTER_A_WRITE_SECONDS = 2
+
+
+@dataclass(frozen=True)
+class GroupStanding:
+    name: str
+    members: Sequence[str]
+    problem: str | None = None
+    undelivered: Sequence[Delivery] = ()
+
+
+@dataclass(frozen=True)
+class View:
+    agents: Mapping[str, Standing] = field(default_factory=dict[str, Standing])  # sorted by name
+    groups: Sequence[GroupStanding] = ()
+    problem: str | None = None  # of lookout.yaml, which each agent then has too
+
+    @property
+    def proposals(self) -> int:
+        return sum(
+            one.stored.proposals for one in self.agents.values() if not one.defined.is_deleted
+        )
+
+
+class Board:
+    def __init__(self, workspace: Workspace, patience: float | None = None) -> None:
+        """`patience` is how many seconds `view` waits for a sweep. With None, it is never late."""
+        self._workspace = workspace
+        self._patience = patience
+        self._shelves = _Shelves()
+        self._view: View | None = None
+        self._lock = threading.Lock()
+        self._sweeper = ThreadPoolExecutor(1, "board")
+        self._next: Future[View] | None = None
+        self._awaited: Future[View] | None = None
+        self._is_closed = False
+
+    def view(self) -> View:
+        """Every agent, for a page. Under load it may be a moment old."""
+        sweep = self.refresh()
+        if self._patience is None or self._view is None:
+            return sweep.result()
+        self._wait_for_writes()
+        return sweep.result() if wait([sweep], self._patience).done else self._view
+
+    def glance(self) -> View:
+        """For what is beside the point of a page: the last view, or an empty one at the start."""
+        if self._patience is None:
+            return self.view()
+        self._wait_for_writes()
+        self.refresh()
+        return self._view or View()
+
+    def standing(self, name: str) -> Standing:
+        """One agent as it is now. Raises `UsageError` if it has neither definition nor data."""
+        workspace = self._workspace
+        reading = _Reading(workspace, self._shelves)
+        if name in reading.names and (found := reading.standing(name)):
+            return found
+        raise workspace.unknown_agent(name)
+
+    def refresh(self) -> Future[View]:
+        """Asks for a sweep that begins after this call, and does not wait."""
+        with self._lock:
+            if self._next is None:
+                self._next = self._sweeper.submit(self._sweep_in_turn)
+            return self._next
+
+    def note_write(self) -> None:
+        """Whoever changed something must see it, so the next view waits longer."""
+        self._awaited = self.refresh()
+
+    def close(self) -> None:
+        """Ends a long sweep early, since the process cannot exit before it."""
+        self._is_closed = True
+
+    def sweep(self) -> View:
+        """Every agent as it is now, read in the calling thread."""
+        reading = _Reading(self._workspace, self._shelves)
+        agents: dict[str, Standing] = {}
+        for name in reading.names:
+            if not self._is_closed and (found := reading.standing(name)):
+                agents[name] = found
+        self._shelves.defined.keep_only(agents)
+        self._shelves.stored.keep_only(agents)
+        try:
+            settings = reading.settings()
+        except (LookoutError, OSError) as error:
+            return View(agents, problem=str(error))
+        return View(agents, [reading.group(name, agents) for name in settings.groups])
+
+    def _sweep_in_turn(self) -> View:
+        with self._lock:
+            self._next = None
+        self._view = self.sweep()
+        return self._view
+
+    def _wait_for_writes(self) -> None:
+        if awaited := self._awaited:
+            wait([awaited], _AFTER_A_WRITE_SECONDS)
+            self._awaited = None
+
+
+@dataclass(frozen=True)
+class _Shelves:
+    defined: Kept[Defined] = field(default_factory=Kept[Defined])
+    stored: Kept[Stored] = field(default_factory=Kept[Stored])
+    of_groups: Kept[Stored] = field(default_factory=Kept[Stored])
+    standings: dict[str, Standing] = field(default_factory=dict[str, Standing])
+
+
+class _Reading:
+    """One pass over the files, which looks at what all agents share only once."""
+
+    def __init__(self, workspace: Workspace, shelves: _Shelves) -> None:
+        self._workspace = workspace
+        self._shelves = shelves
+        self._settings_stamp = stamp_of_named(workspace.root, "lookout")
+        self._data = workspace.agent_data_dir("any").parent
+        self._with_data = folders_in(self._data)
+        self.names = sorted(folders_in(workspace.agents_dir) | self._with_data)
+        self.settings = cache(workspace.settings)
+
+    def standing(self, name: str) -> Standing | None:
+        workspace, shelves = self._workspace, self._shelves
+        if stamp := stamp_of_named(workspace.agents_dir / name, "agent"):
+            defined = shelves.defined.get(
+                name,
+                stamp + self._settings_stamp,
+                lambda: read_defined(workspace, name, self.settings),
+            )
+        elif name in self._with_data:
+            defined = deleted(name)
+        else:
+            return None
+        stored = _stored(shelves.stored, name, AgentStore(self._data / name))
+        last = shelves.standings.get(name)
+        if last and last.defined is defined and last.stored is stored:
+            return last  # with what it has worked out
+        shelves.standings[name] = standing = Standing(name, defined, stored)
+        return standing
+
+    def group(self, name: str, standings: Mapping[str, Standing]) -> GroupStanding:
+        from ...agents.outboxes import outbox_of
+
+        agents = [one.agent for one in standings.values() if not one.defined.is_deleted]
+        members = [agent.name for agent in agents if agent and is_member(agent, name)]
+        store = outbox_of(self._workspace, Owner("group", name))
+        stored = _stored(self._shelves.of_groups, name, store)
+        rows = as_addressed(stored.unsent, destinations_of(self.settings().groups[name].deliver))
+        try:
+            check_group(self._workspace, name, self.settings(), agents)
+        except LookoutError as error:
+            return GroupStanding(name, members, str(error), rows)
+        return GroupStanding(name, members, stored.problem, rows)
+
+
+def _stored(shelf: Kept[Stored], name: str, store: Database) -> Stored:
+    files = (store.path, f"{store.path}.wal", f"{store.path.parent}/{due.NAME}")
+    stored = shelf.get(name, stamp_of(*files), lambda: read_stored(store))
+    if stored.problem:  # it may only have been held by someone else
+        shelf.forget(name)
+    return stored

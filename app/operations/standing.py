@@ -1,0 +1,126 @@
+"""What one agent looks like: its definition and the latest of its store, each read in one go."""
+
+from collections.abc import Callable, Collection, Mapping, Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import Literal
+
+from ...agents.definition import Agent
+from ...agents.routing import agent_targets, destinations_of
+from ...agents.settings import Settings
+from ...agents.workspace import Workspace
+from ...core.errors import LookoutError, StoreError
+from ...memory import brains, dreams, due, outbox, proposals, runs, sources
+from ...memory.database import Database
+from ...memory.dreams import DreamRecord
+from ...memory.outbox import Delivery
+from ...memory.runs import RunRecord
+from ...memory.sources import SourceState
+
+State = Literal["scheduled", "manual", "paused", "broken", "deleted"]
+RECENT_RUNS = 20
+
+
+@dataclass(frozen=True)
+class Defined:
+    """With no `agent`, `problem` says why."""
+
+    agent: Agent | None = None
+    problem: str | None = None
+    is_deleted: bool = False
+    sources: Sequence[str] = ()
+    destinations: Collection[str] = ()
+
+
+@dataclass(frozen=True)
+class Stored:
+    """Empty for a store that does not exist yet, or that has a `problem`."""
+
+    problem: str | None = None
+    runs: Sequence[RunRecord] = ()  # newest first; a question is not among them
+    sources: Mapping[str, SourceState] = field(default_factory=dict[str, SourceState])
+    unsent: Sequence[Delivery] = ()
+    proposals: int = 0  # that wait
+    reports: int = 0
+    memories: int = 0  # that are not deleted
+    dreams: int = 0
+    latest_dream: DreamRecord | None = None
+
+
+@dataclass(frozen=True)
+class Standing:
+    name: str
+    defined: Defined
+    stored: Stored
+
+    @property
+    def agent(self) -> Agent | None:
+        return self.defined.agent
+
+    @property
+    def problem(self) -> str | None:
+        return self.stored.problem or self.defined.problem
+
+    @property
+    def state(self) -> State:
+        if self.stored.problem or not self.agent:
+            return "deleted" if self.defined.is_deleted and not self.stored.problem else "broken"
+        return "paused" if self.agent.paused else "scheduled" if self.agent.schedule else "manual"
+
+    @property
+    def last_run(self) -> RunRecord | None:
+        return next(iter(self.stored.runs), None)
+
+    @cached_property
+    def failing(self) -> list[SourceState]:
+        states = self.stored.sources.values()
+        return [state for state in states if state.error and state.id in self.defined.sources]
+
+    @cached_property
+    def undelivered(self) -> list[Delivery]:
+        """With no definition to go by, that is the trouble to tell of."""
+        return as_addressed(self.stored.unsent, self.defined.destinations) if self.agent else []
+
+
+def as_addressed(rows: Sequence[Delivery], destinations: Collection[str]) -> list[Delivery]:
+    return [row if row.destination in destinations else row.dropped() for row in rows]
+
+
+def read_defined(workspace: Workspace, name: str, settings: Callable[[], Settings]) -> Defined:
+    try:
+        agent = workspace.agent(name)
+        destinations = frozenset(destinations_of(agent_targets(workspace, agent, settings())))
+    except (LookoutError, OSError) as error:
+        return Defined(problem=str(error))
+    watched = [source.id for source in agent.sources()]
+    return Defined(agent, sources=watched, destinations=destinations)
+
+
+def deleted(name: str) -> Defined:
+    problem = (
+        f"its definition is gone but its data is kept; put agents/{name}/ back to carry on,"
+        f" or set the data aside with `lookout remove {name}`"
+    )
+    return Defined(problem=problem, is_deleted=True)
+
+
+def read_stored(store: Database) -> Stored:
+    if not store.path.exists():
+        return Stored()
+    try:
+        with store.reading() as transaction:
+            [counts] = transaction.rows(
+                "SELECT (SELECT count(*) FROM reports) AS reports,"
+                f" (SELECT count(*) FROM memories WHERE {brains.LIVE}) AS memories,"
+                " (SELECT count(*) FROM dreams) AS dreams"
+            )
+            return Stored(
+                runs=runs.last_looks(transaction, RECENT_RUNS),
+                sources=sources.load(transaction),
+                unsent=outbox.unsent(transaction) if due.has_unsent(store) else (),
+                proposals=proposals.count_waiting(transaction),
+                latest_dream=dreams.latest(transaction, 1)[0] if counts["dreams"] else None,
+                **counts,
+            )
+    except (StoreError, OSError) as error:
+        return Stored(problem=str(error))
