@@ -22,6 +22,11 @@ class Line(NamedTuple):
     formulas: tuple[tuple[int, str], ...] = ()  # each with its place in `cells`
     runs_on: bool = False  # the page or column ended in the middle of it
 
+    @property
+    def uncalculated(self) -> list[int]:
+        """The places of the formulas that were saved with no result."""
+        return [place for place, formula in self.formulas if self.cells[place] == formula]
+
 
 class Part(NamedTuple):
     """A section of a Word file, a sheet, a page or a slide."""

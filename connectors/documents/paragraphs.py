@@ -13,7 +13,7 @@ _HEADING_SIZE = 1.14  # times the size of the text
 _HEADING_LEVELS = 4
 _PARAGRAPH_GAP = 1.25  # times the usual distance between lines
 _NARROWEST = 12  # letter heights; shorter lines are a list, and not a column of prose
-_ITEM = re.compile(r"[•◦▪■●‣\uf0a7\uf0b7]|(?:\d{1,2}[.)]|\([a-z\d]{1,3}\)) [A-Z]")
+_ITEM = re.compile(r"[•◦▪■●‣\uf0a7\uf0b7]|(?:\d{1,2}[.)]|\([a-z\d]{1,3}\)) ?[A-Z]")
 _WORD = re.compile(r"\w+(?:-\w+)*")
 _ENTRY = re.compile(r"(.{2,200}?) ?(?:\. ?){3,}+(?:\d+|[ivx]+)")
 
@@ -48,7 +48,7 @@ class Joiner:
         onward = following.lines[:1] if following else []
         for line, after in zip(page.lines, [*page.lines[1:], *onward, None], strict=False):
             runs_on = after is not None and self._runs_on(line, after)
-            held.append(self._ending(line.text, after.text) if after and runs_on else line.text)
+            held.append(self.ending(line.text, after.text) if after and runs_on else line.text)
             if not runs_on or line is page.lines[-1]:
                 text, held = "".join(held), []
                 is_short = len(text) <= limits.DOCUMENT_HEADING_CHARACTERS
@@ -73,7 +73,7 @@ class Joiner:
         word = (len(after.text.partition(" ")[0]) + 3) * width / len(line.text)
         return line.right + word > self._rights[_indent(line)]
 
-    def _ending(self, text: str, after: str) -> str:
+    def ending(self, text: str, after: str) -> str:
         """A line as it stands before the next, with a hyphen only if that belongs to the word."""
         for head, tail in _broken(text, after):
             if f"{head}-{tail}" in self._words or not after[0].islower():

@@ -9,6 +9,7 @@ from .margins import take_margins
 from .opening import open_pdf, refusal
 from .paragraphs import Joiner, with_contents_marked
 from .printed import Page, printed_pages
+from .wrapped_rows import with_rows_joined
 
 _FIELD_DEPTH = 20
 _PUSH_BUTTON = 1 << 16
@@ -19,8 +20,10 @@ def read(content: bytes) -> Extract:
     reader = open_pdf(content)
     pages = list(_within_limit(printed_pages(content)))
     margins = take_margins(pages)
-    _drop_repeated_table_headers(pages)
     joiner = Joiner(pages)
+    for one in pages:
+        one.lines = with_rows_joined(one.lines, joiner.ending)
+    _drop_repeated_table_headers(pages)
     following = [*pages[1:], None]
     texts = [list(joiner.lines(*pair)) for pair in zip(pages, following, strict=False)]
     parts: list[Part] = []

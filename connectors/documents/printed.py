@@ -27,6 +27,7 @@ class Printed:
     right: float
     top: float  # how far its foot is from the top of the page
     in_columns: bool
+    last_gap: float  # where the gap before its last column begins
 
 
 @dataclass(slots=True)
@@ -71,12 +72,13 @@ class _Surveyor:
         count = letters.count_rects(first, last - first + 1)
         runs = sorted(self._upright(letters.get_rect(number)) for number in range(count))
         left, _, right = runs[0] if runs else (0.0, 0.0, 0.0)
-        in_columns = False
+        last_gap = -math.inf
         for begins, _, ends in runs[1:]:
-            in_columns |= begins - right > _COLUMN_GAP * size
+            if begins - right > _COLUMN_GAP * size:
+                last_gap = right
             right = max(right, ends)
         top = self._upright(letters.get_charbox(first, loose=True))[1]
-        return Printed(text, size, left, right, top, in_columns)
+        return Printed(text, size, left, right, top, last_gap > -math.inf, last_gap)
 
     def _size(self, letter: int) -> float:
         _pdfium.raw.FPDFText_GetMatrix(self._letters.raw, letter, self._matrix)

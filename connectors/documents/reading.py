@@ -13,6 +13,8 @@ from .kinds import Kind
 from .opening import refusal
 
 _SENTENCE_END = re.compile(r" (?<=[.!?] )(?:(?<=[^\W\d_]{3}..)|(?<=\d\d\. ))(?=[^\Wa-z\d])")
+_CLOCK = re.compile(r'=(?:"[^"]*" ?& ?)?(?:TEXT\()?(?:NOW|TODAY)\(\)(?:, ?"[^"]*"\))?', re.I)
+_REFERENCE = re.compile(r""""[^"]*"|'[^']*'|(?<![\w.$])(\$?[A-Z]{1,3})(\d+)(?![\w(!])""")
 
 
 class DocumentText(NamedTuple):
@@ -35,7 +37,7 @@ def _blocks(found: Extract) -> Iterator[Block]:
     if found.kind == "excel":
         for sheet in found.parts:
             yield Block(sheet.name, kind="heading")
-            yield from _table(sheet.lines, (sheet.name,))
+            yield from _table([_steady(line) for line in sheet.lines], (sheet.name,))
     elif found.kind == "slides":
         for slide in found.parts:
             yield from _outlined(slide.lines)
@@ -43,6 +45,19 @@ def _blocks(found: Extract) -> Iterator[Block]:
         yield from _outlined(_by_sentence(everything) if found.kind == "pdf" else everything)
     for text in dict.fromkeys(line.text for line in everything if line.role == "margin"):
         yield Block(text, aside=Aside.FOOTER)
+
+
+def _steady(line: Line) -> Line:
+    """A sheet's row, without what saving it again or sorting it would change."""
+    if not line.formulas:
+        return line
+    cells, row = list(line.cells), str(line.row)
+    for place in line.uncalculated:
+        cells[place] = _REFERENCE.sub(lambda one: one[1] if one[2] == row else one[0], cells[place])
+    for place, formula in line.formulas:
+        if _CLOCK.fullmatch(formula):
+            cells[place] = "(when it was saved)"
+    return line._replace(cells=tuple(cells))
 
 
 def _outlined(lines: Iterable[Line]) -> Iterator[Block]:

@@ -19,7 +19,7 @@ from ..documents.kinds import Kind
 from ..isolation import Isolation
 from .folder import digest
 
-_FORM = 1  # raise it when extraction changes, so that files are parsed again
+_FORM = 2  # raise it when extraction changes, so that files are parsed again
 _KEPT: TypeAdapter[Extract | str] = TypeAdapter(Extract | str)  # a string is why it was refused
 
 

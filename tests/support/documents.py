@@ -57,17 +57,20 @@ def slides(*contents):
 
 
 def pdf(*pages, header="", footer="", password=None):
-    """Each page is a list of lines. `# ` makes one large, and `{page}` is the page's number."""
+    """Each page is a list of lines. `# ` makes one large, and `{page}` is the page's number.
+
+    A line given as (text, height, left) stands at that place.
+    """
     from pypdf import PdfWriter
     from pypdf.generic import ContentStream, DictionaryObject, NameObject
 
     def names(**entries):
         return DictionaryObject({NameObject(f"/{key}"): value for key, value in entries.items()})
 
-    def drawn(text, height):
+    def drawn(text, height, left=72):
         size = 16 if text.startswith("# ") else 10
         letters = text.removeprefix("# ").encode("cp1252").hex()
-        return f"BT /F1 {size} Tf 72 {height} Td <{letters}> Tj ET\n" if text else ""
+        return f"BT /F1 {size} Tf {left} {height} Td <{letters}> Tj ET\n" if text else ""
 
     font = names(
         Type=NameObject("/Font"),
@@ -80,7 +83,8 @@ def pdf(*pages, header="", footer="", password=None):
         page = writer.add_blank_page(612, 792)
         page[NameObject("/Resources")] = names(Font=names(F1=font))
         drawing = drawn(header.format(page=number), 760)
-        drawing += "".join(drawn(line, 720 - 13 * place) for place, line in enumerate(lines))
+        for place, line in enumerate(lines):
+            drawing += drawn(*line) if isinstance(line, tuple) else drawn(line, 720 - 13 * place)
         drawing += drawn(footer.format(page=number), 30)
         stream = ContentStream(None, None)
         stream.set_data(drawing.encode())

@@ -1,3 +1,4 @@
+import re
 import textwrap
 from datetime import date
 from io import BytesIO
@@ -175,3 +176,59 @@ def test_slides_give_their_groups_tables_and_charts():
 def test_broken_markup_is_named_as_damage():
     with pytest.raises(UnreadableError, match="Word file cannot be read: it is damaged"):
         read_document(with_part(word("X"), "word/document.xml", lambda xml: xml[:-40]), "word")
+
+
+def ruled(rows, widths, *, centred=False):
+    lines, top = [], 650
+    for row in rows:
+        cells = [textwrap.wrap(text, width) for text, width in zip(row, widths, strict=True)]
+        tallest, left = max(map(len, cells)), 72
+        for cell, width in zip(cells, widths, strict=True):
+            start = top - centred * 6 * (tallest - len(cell))
+            lines += [(text, start - 12 * place, left) for place, text in enumerate(cell)]
+            left += 6 * width + 20
+        top -= 12 * tallest + 2
+    return pdf(lines)
+
+
+@pytest.mark.parametrize("centred", [False, True])
+@pytest.mark.parametrize("widths", [(10, 14, 20), (30, 10, 16), (12, 30, 28)])
+def test_a_row_of_a_pdf_table_is_the_same_however_its_cells_wrap(widths, centred):
+    rows = [
+        ["Plan", "Price", "What you get"],
+        ["Basic", "$10 per month", "Five seats with email support and a shared workspace"],
+        ["Pro plan for teams that grow", "$20 per month, billed yearly", "Fifty seats"],
+        ["Team", "$40", "All of it"],
+    ]
+    before = ruled(rows, (30, 30, 60))
+    assert changes("pdf", before, ruled(rows, widths, centred=centred)) == []
+    rows[2][1] = "$25 per month, billed yearly"
+    [(_, was, now)] = changes("pdf", before, ruled(rows, widths, centred=centred))
+    assert (was.replace("$20", "$25"), now) == (" ".join(rows[2]),) * 2
+
+
+def test_sorting_formulas_that_have_no_result_is_no_change():
+    def book(*plans, months=12):
+        rows = [[*plan, f"=B{row}*{months}"] for row, plan in enumerate(plans, 2)]
+        return excel(Plans=[["Plan", "Price", "Year"], *rows])
+
+    before = book(["Pro", 20], ["Team", 50])
+    assert changes("excel", before, book(["Team", 50], ["Pro", 20])) == []
+    assert len(changes("excel", before, book(["Pro", 20], ["Team", 50], months=10))) == 2
+
+
+@pytest.mark.parametrize(("formula", "count"), [("=NOW()", 0), ("=IF(NOW()>5,20,25)", 1)])
+def test_a_cell_that_shows_only_the_clock_is_no_change(formula, count):
+    def saved_with(result):
+        return with_part(
+            excel(Plans=[["Plan", "Price"], ["Pro", formula]]),
+            "xl/worksheets/sheet1.xml",
+            lambda part: re.sub(rb"<v ?/>|<v></v>", b"<v>%d</v>" % result, part),
+        )
+
+    assert len(changes("excel", saved_with(20), saved_with(25))) == count
+
+
+def test_a_clause_number_that_touches_its_text_starts_a_paragraph():
+    clauses = ["9. Fees are due within the days given in case 8.", "10.Late fees are in case 9."]
+    assert len(texts(pdf(clauses), "pdf")) == 2
