@@ -92,6 +92,15 @@ class Annotate(_Edit):
     quote: Words | None = None
 
 
+class Highlight(_Edit):
+    """PDF: highlight the quote, with a note if text is given."""
+
+    op: Literal["highlight"]
+    page: Number
+    quote: Words
+    text: str = ""
+
+
 class FillField(_Edit):
     """PDF: fill a form field. A check box takes true or false."""
 
@@ -149,7 +158,7 @@ class MoveSlide(_Edit):
 
 WordEdit = TrackChange | AddParagraph | Comment
 ExcelEdit = SetCells | AddRows | DeleteRows | AddSheet
-PdfEdit = Annotate | FillField | RotatePage | MovePage | DeletePage
+PdfEdit = Annotate | Highlight | FillField | RotatePage | MovePage | DeletePage
 SlidesEdit = ReplaceOnSlide | SetNotes | MoveSlide
 Edit = Annotated[WordEdit | ExcelEdit | PdfEdit | SlidesEdit, Field(discriminator="op")]
 EDIT: TypeAdapter[Edit] = TypeAdapter(Edit)

@@ -1,20 +1,27 @@
-"""Notes, form fields and the order of pages. What is printed on a page never changes."""
+"""Notes, highlights, form fields and the order of pages. What is printed never changes."""
 
 from datetime import UTC, datetime
 from io import BytesIO
 
-from pypdf import PageObject, PdfReader, PdfWriter
-from pypdf.annotations import Text
-from pypdf.generic import ArrayObject, DictionaryObject, NameObject, NumberObject, TextStringObject
+from pypdf import PageObject, PdfReader, PdfWriter, annotations
+from pypdf.generic import (
+    ArrayObject,
+    DictionaryObject,
+    FloatObject,
+    NameObject,
+    NumberObject,
+    TextStringObject,
+)
 
 from ....core.errors import ToolError
-from .edits import AUTHOR, Annotate, DeletePage, FillField, MovePage, PdfEdit, RotatePage
+from .edits import AUTHOR, Annotate, DeletePage, FillField, Highlight, MovePage, PdfEdit, RotatePage
 from .pdf_fields import fill_field
 from .pdf_objects import dictionaries, dictionary, listed, name_at, reached_from
+from .pdf_quotes import printed_at
 from .preview import hunk
-from .quotes import plain
 
 _ICON, _MARGIN = 20, 8  # points
+_YELLOW = "ffeb3b"
 _OPENING = 60  # characters by which a page is recognised
 _REFERRERS = {
     "/Pages": "a link on another page",
@@ -28,6 +35,7 @@ class PdfEditor:
     def __init__(self, content: bytes, now: datetime) -> None:
         self._date = now.astimezone(UTC).strftime("D:%Y%m%d%H%M%SZ")
         self._writer = _opened(content)
+        self._printed = content  # with the pages in their present order
 
     def apply(self, edit: PdfEdit) -> list[str]:
         if isinstance(edit, FillField):
@@ -40,6 +48,9 @@ class PdfEditor:
                 self._annotate(page, edit)
                 beside = f", beside “{edit.quote}”" if edit.quote else ""
                 return hunk(f"note on page {edit.page}{beside}", "", edit.text)
+            case Highlight():
+                self._highlight(page, edit)
+                return hunk(f"highlight “{edit.quote}” on page {edit.page}", "", edit.text)
             case RotatePage():
                 before = page.rotation
                 page.rotation = (before + edit.degrees) % 360
@@ -62,7 +73,9 @@ class PdfEditor:
 
     def _annotate(self, page: PageObject, edit: Annotate) -> None:
         box = page.cropbox
-        line = _height_of(page, edit.quote) if edit.quote else box.top
+        line = box.top
+        if edit.quote:
+            line = printed_at(self._printed, edit.page, edit.quote)[0][0].bottom
         top = max(min(line + _ICON / 2, box.top - _MARGIN), box.bottom + _ICON)
         left = box.left + _MARGIN
         notes = (
@@ -71,7 +84,31 @@ class PdfEditor:
         taken = [float(str(listed(note, "/Rect")[3])) for note in notes]
         while any(abs(top - other) < _ICON for other in taken) and top > box.bottom + 2 * _ICON:
             top -= _ICON
-        note = Text(rect=(left, top - _ICON, left + _ICON, top), text=edit.text)
+        self._add(
+            page, annotations.Text(rect=(left, top - _ICON, left + _ICON, top), text=edit.text)
+        )
+
+    def _highlight(self, page: PageObject, edit: Highlight) -> None:
+        boxes, *others = printed_at(self._printed, edit.page, edit.quote)
+        if others:
+            raise ToolError("the quote is on that page more than once; add the words around it")
+        lefts, bottoms, rights, tops = zip(*boxes, strict=True)
+        corners = (
+            FloatObject(value)
+            for left, bottom, right, top in boxes
+            for value in (left, top, right, top, left, bottom, right, bottom)
+        )
+        mark = annotations.Highlight(
+            rect=(min(lefts), min(bottoms), max(rights), max(tops)),
+            quad_points=ArrayObject(corners),
+            highlight_color=_YELLOW,
+            printing=True,
+        )
+        # With no note it holds its quote, so that a later reader can tell what is marked.
+        mark[NameObject("/Contents")] = TextStringObject(edit.text or edit.quote)
+        self._add(page, mark)
+
+    def _add(self, page: PageObject, note: DictionaryObject) -> None:
         note[NameObject("/T")] = TextStringObject(AUTHOR)
         note[NameObject("/M")] = TextStringObject(self._date)
         self._writer.add_annotation(page, note)
@@ -94,7 +131,8 @@ class PdfEditor:
         if not to:
             _check_unreferred(root, page)
         # Copying takes only what can be reached, so a deleted page does not linger in the file.
-        self._writer = _opened(self.save())
+        self._printed = self.save()
+        self._writer = _opened(self._printed)
 
 
 def _opened(content: bytes) -> PdfWriter:
@@ -129,18 +167,3 @@ def _check_unreferred(root: DictionaryObject, page: PageObject) -> None:
         if key in root and page.indirect_reference.idnum in reached_from(root.raw_get(key), passed):
             what = _REFERRERS.get(key, "a named destination")
             raise ToolError(f"{what} refers to that page, and would be left pointing at nothing")
-
-
-def _height_of(page: PageObject, quote: str) -> float:
-    heights: list[float] = []
-    letters: list[str] = []
-
-    def note(text: str, matrix: list[float], own: list[float], *_: object) -> None:
-        letters.append(piece := "".join(plain(text).split()))
-        heights.extend([own[4] * matrix[1] + own[5] * matrix[3] + matrix[5]] * len(piece))
-
-    page.extract_text(visitor_text=note)
-    wanted = "".join(plain(quote).split())
-    if not wanted or (place := "".join(letters).find(wanted)) < 0:
-        raise ToolError("the quote is not on that page; copy it exactly, or leave it out")
-    return heights[place]

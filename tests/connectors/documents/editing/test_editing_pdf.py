@@ -5,6 +5,7 @@ from pypdf import PdfReader
 from pypdf.generic import ArrayObject, DictionaryObject, NameObject, NumberObject, RectangleObject
 
 from lookout.core.errors import ToolError
+from support.documents import pdf
 from support.editing import edited, form
 
 FORM = form()
@@ -94,3 +95,20 @@ def test_a_moved_page_keeps_the_size_that_it_inherits():
 def test_what_cannot_be_done_right_is_refused(change, edit, cause):
     with pytest.raises(ToolError, match=cause):
         edited(form(change) if change else FORM, edit)
+
+
+def test_a_highlight_covers_each_line_of_its_quote_wherever_the_page_has_moved():
+    content = pdf(["Cover"], ["Pro costs $20 a", "month. Pro is billed yearly."])
+    move = {"op": "move_page", "page": 2, "to": 1}
+    mark = {"op": "highlight", "page": 1, "quote": "$20 a month", "text": "Now $25"}
+    [found] = PdfReader(BytesIO(edited(content, move, mark).content)).pages[0].annotations
+    found = found.get_object()
+    assert (found["/Subtype"], found["/Contents"]) == ("/Highlight", "Now $25")
+    corners = found["/QuadPoints"]
+    assert [(round(corners[at]), round(corners[at + 5])) for at in range(0, len(corners), 8)] == [
+        pytest.approx((117, 719), abs=2),
+        pytest.approx((72, 707), abs=2),
+    ]
+    for quote, cause in [("Pro", "more than once"), ("Cover", "not on that page")]:
+        with pytest.raises(ToolError, match=cause):
+            edited(content, move, mark | {"quote": quote})
