@@ -18,7 +18,8 @@ class Alias(NamedTuple):
 
 
 _READS = ("knowledge_read", "knowledge_search", "knowledge_list", "knowledge_grep", "doc_read")
-_EDIT = Alias(("knowledge_edit", "knowledge_read"), "knowledge: update")  # an edit follows a read
+# An edit follows a read.
+_EDIT = Alias(("knowledge_edit", "knowledge_read", "doc_edit", "doc_read"), "knowledge: update")
 _LIST = Alias(("knowledge_list",), "knowledge: read")
 _COMMANDS = ("shell_run", "host_run")
 ALIASES = {

@@ -36,6 +36,7 @@ def test_a_command_must_fit_one_of_the_entries(entries, allowed, refused):
 def test_an_entry_names_an_alias_a_row_a_tool_or_a_pattern():
     assert admits(["Bash"], "host_write") and not admits(["Bash(git:*)"], "host_write")
     assert not admits(["Edit", "Read"], "host_edit")
+    assert all(admits(["Edit"], tool, "knowledge") for tool in ("doc_edit", "doc_read"))
     assert not admits(["Write"], "knowledge_manage", "knowledge")
     assert not admits(["Read(docs/**)"], "knowledge_read", "knowledge")
     for entry in ("mcp", "mcp__hub", "mcp__hub__*", "mcp__hub__getIssue"):

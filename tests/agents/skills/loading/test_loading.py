@@ -109,10 +109,15 @@ def test_a_fork_has_its_own_context_and_its_parents_ledger_and_approvals(acme):
         prompter=person,
     )
     assert "Dig deep." in forked.text and "Find the price." in forked.text
-    assert forked.tools == ["knowledge_read", "knowledge_edit", *LIBRARY[:2]]
+    editing = ["knowledge_read", "doc_read", "knowledge_edit", "doc_edit"]
+    assert forked.tools == [*editing, *LIBRARY[:2]]
     assert "Dig deep." not in parent.text and "knowledge_create" in parent.tools
     assert parent.answers[0].endswith("It is $20 (t1).")
-    assert [one.tool for one in person.prompts] == ["skill_load", *forked.tools[:2]]
+    assert [one.tool for one in person.prompts] == [
+        "skill_load",
+        "knowledge_read",
+        "knowledge_edit",
+    ]
     assert "Pro costs $20" in acme.result.report.markdown
     assert (acme.root / "knowledge" / "plans.md").read_text() == "Pro costs $20.\n"
 
