@@ -6,7 +6,7 @@ proposal is small, can be read, and puts no text on disk that nobody has approve
 
 import asyncio
 import json
-from collections.abc import Awaitable, Callable, Sequence
+from collections.abc import Awaitable, Callable, Iterator, Sequence
 from dataclasses import asdict, replace
 from datetime import datetime
 from typing import Any, cast
@@ -20,7 +20,7 @@ from ..isolation import Isolation
 from ..tool import Bench, Write
 from .folder import Folder, digest, too_large
 from .plan import Plan
-from .preparing import check_not_read_only
+from .preparing import check_not_read_only, in_the_way
 from .seen import Seen
 from .text import writable
 from .view import View
@@ -51,7 +51,7 @@ def build_doc_edit(bench: Bench, seen: Seen, with_view: Finding) -> Callable[...
         edited = await _edited(bench, plan, content, len(earlier))
         seen.note_file(plan.path, edited.content)
         preview = "\n".join([f"--- a/{plan.path}", f"+++ b/{plan.path}", *edited.preview])
-        added = "\n".join(line[1:] for line in edited.preview if line.startswith("+"))
+        added = "\n".join(text for edit in plan.edits or () for text in _written_by(edit))
         return Write(plan.path, plan.summary, preview, added, asdict(plan))
 
     return doc_edit
@@ -80,7 +80,9 @@ def _find(view: View, written: str, run: str) -> Found:
         raise view.missing(path)
     check_not_read_only(path, file.mode)
     fresh = Plan("edit", path, digest(file.content), run, view.folder.location)
-    return replace(view.waiting.get(path, fresh), run=run), file.content
+    if (plan := view.waiting.get(path, fresh)).action != "edit":
+        raise in_the_way(plan)
+    return replace(plan, run=run), file.content
 
 
 def _joined(earlier: list[dict[str, Any]], edits: Sequence[Edit]) -> list[dict[str, Any]]:
@@ -92,6 +94,13 @@ def _joined(earlier: list[dict[str, Any]], edits: Sequence[Edit]) -> list[dict[s
     if len(json.dumps(joined := earlier + new, ensure_ascii=False)) > limits.EDIT_CHARACTERS:
         raise ToolError(f"a document's edits hold at most {limits.EDIT_CHARACTERS:,} characters")
     return joined
+
+
+def _written_by(edit: dict[str, Any]) -> Iterator[str]:
+    """Without addresses and row numbers, which would hide a message split over several edits."""
+    cells = (cell for row in edit.get("rows", ()) for cell in row)
+    values = (edit.get("text"), edit.get("value"), *cells)
+    return (str(value) for value in values if value is not None)
 
 
 def _plain(value: Any) -> Any:

@@ -39,7 +39,8 @@ def schema_lines(sheet: Part) -> Iterator[str]:
     for place in range(_width(sheet)):
         name = header.cells[place] if place < len(header.cells) else ""
         if name or filled[place]:
-            texts = (text for line in rows[:_SAMPLED_ROWS] for text in line.cells[place:][:1])
+            known = (line for line in rows[:_SAMPLED_ROWS] if place not in line.uncalculated)
+            texts = (text for line in known for text in line.cells[place:][:1])
             sorts = Counter(_sort(text) for text in texts if text)
             facts = [*(sort for sort, _ in sorts.most_common()), f"{filled[place]:,} filled"]
             facts += [f"{formulas[place]:,} by formula"] * bool(formulas[place])
@@ -61,11 +62,10 @@ def cell_lines(sheet: Part, written: str) -> list[str]:
 
 
 def sheet_line(line: Line, columns: range = range(maxsize)) -> str:
-    """`A2: Pro | B2: 40 (=C2*2)`. A formula that has no result yet stands alone."""
-    formulas = dict(line.formulas)
+    """`A2: Pro | B2: 40 (=C2*2)`. A formula that has no result yet says so."""
+    formulas = dict(line.formulas) | dict.fromkeys(line.uncalculated, "not calculated yet")
     return " | ".join(
-        f"{_letters(place)}{line.row}: {shortened(text)}"
-        + (f" ({formula})" if formula and formula != text else "")
+        f"{_letters(place)}{line.row}: {shortened(text)}" + (f" ({formula})" if formula else "")
         for place, text in enumerate(line.cells)
         for formula in [formulas.get(place)]
         if place in columns and (text or formula)

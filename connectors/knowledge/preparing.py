@@ -8,10 +8,11 @@ from unicodedata import normalize
 
 from ...core import limits
 from ...core.errors import ToolError
+from ..documents.kinds import kind_by_name
 from ..tool import Write
 from .diffs import NO_NEWLINE, diff_of
 from .embeds import check_embeds, check_type
-from .folder import FOLDER, TOO_LARGE, State
+from .folder import FOLDER, TOO_LARGE, State, digest
 from .paths import folders_above
 from .plan import Action, Plan
 from .seen import Seen
@@ -31,7 +32,7 @@ class Preparer:
         path, whole = document.path, old is None
         self._check_changeable(document)
         if (waiting := self.view.waiting.get(path)) and waiting.text is None:
-            raise _in_the_way(waiting)
+            raise in_the_way(waiting)
         self.seen.check(document, whole=whole)
         text = writable(new)
         if old is not None:
@@ -95,17 +96,23 @@ class Preparer:
         for plan in self.view.waiting.values():
             taken = plan.destination or (plan.path if plan.text is not None else None)
             if taken and plan.path != moving and taken in (path, *folders_above(path)):
-                raise _in_the_way(plan)
+                raise in_the_way(plan)
         return path
 
     def _removable(self, written: str) -> tuple[str, State, str]:
         path = self.view.folder.path(written)
         if (waiting := self.view.waiting.get(path)) and waiting.action not in ("move", "delete"):
-            raise _in_the_way(waiting)
+            raise in_the_way(waiting)
         if self.view.folder.is_folder(path):
             if not path or not self.view.folder.is_empty(path):
                 raise ToolError("only an empty folder can go; move or delete each document first")
             return path, FOLDER, ""
+        if kind_by_name(path):
+            if (file := self.view.folder.read(path)) is None:
+                raise self.view.missing(path)
+            check_not_read_only(path, file.mode)
+            self.seen.check_unchanged(path, file.content)
+            return path, digest(file.content), ""
         document = self.view.document(path)
         self._check_changeable(document)
         self.seen.check(document, whole=False)
@@ -128,7 +135,7 @@ def _write(plan: Plan, diff: str = "", new_text: str = "") -> Write:
     return Write(plan.path, plan.summary, diff or plan.summary, new_text, asdict(plan))
 
 
-def _in_the_way(plan: Plan) -> ToolError:
+def in_the_way(plan: Plan) -> ToolError:
     fix = "knowledge_edit builds on it" if plan.text is not None else "a person must decide first"
     return ToolError(f"a proposal to {plan.summary} is waiting for approval; {fix}")
 

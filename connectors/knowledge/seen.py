@@ -21,7 +21,10 @@ class Seen:
         """A row or page number means nothing in a version that the model has not looked at."""
         if path not in self._files:
             raise ToolError(f"read {path} with doc_read before you edit it")
-        if digest(content) not in self._files[path]:
+        self.check_unchanged(path, content)
+
+    def check_unchanged(self, path: str, content: bytes) -> None:
+        if path in self._files and digest(content) not in self._files[path]:
             raise ToolError(f"{path} has changed since you read it; read it again")
 
     def note_read(self, document: Document, lines: range) -> None:

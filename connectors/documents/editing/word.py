@@ -39,7 +39,9 @@ class WordEditor:
         match edit:
             case TrackChange():
                 self._track(paragraph, *narrowed(before, place, edit.text))
-                return hunk("tracked change", before, self._text(paragraph))
+                return hunk(
+                    f"tracked change{self._row_label(paragraph)}", before, self._text(paragraph)
+                )
             case AddParagraph():
                 for line in edit.text.split("\n"):
                     paragraph = self._add_after(paragraph, line)
@@ -59,6 +61,15 @@ class WordEditor:
         if paragraph not in self._texts:
             self._texts[paragraph] = text_of(*runs_of(paragraph))
         return self._texts[paragraph]
+
+    def _row_label(self, paragraph: Element) -> str:
+        """The row's first text, without which a cell tells a person little."""
+        for row in paragraph.iterancestors(tag("w:tr")):
+            inside: list[Element] = list(row.iter(tag("w:p")))
+            for one in inside[: inside.index(paragraph)]:
+                if label := self._text(one):
+                    return f" in the row “{label}”"
+        return ""
 
     def _check_protection(self, edit: WordEdit) -> None:
         allowing = ("none", "trackedChanges", "comments" if isinstance(edit, Comment) else "none")

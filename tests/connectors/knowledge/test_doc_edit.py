@@ -3,10 +3,13 @@ from io import BytesIO
 import openpyxl
 import pytest
 
+from lookout.agents.guard import Guard
+from lookout.agents.model.authorship import is_from_a_person
 from lookout.connectors.knowledge.journal import Journal
 from lookout.connectors.knowledge.undoing import undo_run
 from lookout.core.errors import ToolError
 from lookout.memory import proposals
+from support.documents import word
 from support.editing import price_list
 from support.model import FakeModel, call, complete
 from support.watching import page
@@ -96,3 +99,69 @@ def test_a_model_s_edit_waits_for_approval(watcher, workspace, site, library):
     assert (waiting.tools, file.read_bytes()) == (["doc_edit"], PRICES)
     library.apply(waiting)
     assert prices(file)[2] == 25
+
+
+def test_a_file_is_moved_deleted_and_brought_back(library):
+    library.save("plans.xlsx", PRICES)
+    library.save("locked.pdf", b"unreadable").chmod(0o444)
+    before = library.contents()
+    library.use("doc_read", "plans.xlsx")
+    with pytest.raises(ToolError, match="read-only"):
+        library.call("manage", "delete", "locked.pdf")
+    with pytest.raises(ToolError, match="keeps a document's type"):
+        library.call("manage", "move", "plans.xlsx", "plans.xlsm")
+    move = library.propose("manage", "move", "plans.xlsx", "old/")
+    with pytest.raises(ToolError, match="a person must decide first"):
+        library.use("doc_edit", "plans.xlsx", [put(25)])
+    library.apply(move)
+    assert library.contents()["old/plans.xlsx"] == PRICES
+    library.do("manage", "delete", "old/plans.xlsx")
+    assert set(library.contents()) == {"locked.pdf", "old"}
+    undo_run(Journal(library.workspace.root, library.bench.store.folder), library.bench.run)
+    assert library.contents() == before
+
+    library.save("plans.xlsx", price_list(lambda book: book.active.insert_rows(2)))
+    with pytest.raises(ToolError, match="has changed since you read"):
+        library.call("manage", "delete", "plans.xlsx")
+
+
+def test_an_address_in_a_file_is_traced_to_whoever_wrote_it(library, workspace):
+    library.save("notes.md", "See https://notes.example/a")
+    library.save("terms.docx", word("See https://terms.example/a today."))
+    library.save("broken.pdf", b"unreadable")
+    library.use("doc_read", "terms.docx")
+    edit = {"op": "comment", "quote": "today", "text": "https://agent.example/a"}
+    library.do("doc_edit", "terms.docx", [edit])
+    library.do("manage", "move", "terms.docx", "old/")
+    library.do("manage", "delete", "broken.pdf")
+    hosts = ("notes", "terms", "agent", "nobody")
+    vouched = [one for one in hosts if is_from_a_person(workspace, f"https://{one}.example/a")]
+    assert vouched == ["notes", "terms"]
+
+
+def test_a_formula_that_an_edit_left_without_a_result_says_so(library):
+    library.save("plans.xlsx", PRICES)
+    library.use("doc_read", "plans.xlsx")
+    library.do("doc_edit", "plans.xlsx", [put(25)])
+    answer = library.use("doc_read", "plans.xlsx", "Our plans")
+    assert "C3: =B3*12 (not calculated yet)" in answer
+    assert not any("text" in line for line in answer.splitlines() if "by formula" in line)
+
+
+def test_the_preview_of_a_change_in_a_word_table_names_the_row(library):
+    library.save("terms.docx", word([["Plan", "Price"], ["Pro", "$20"]]))
+    library.use("doc_read", "terms.docx")
+    edit = {"op": "track_change", "quote": "$20", "text": "$25"}
+    preview = library.use("doc_edit", "terms.docx", [edit]).preview
+    assert preview.endswith("in the row “Pro” @@\n-$20\n+$25")
+
+
+def test_the_guard_sees_a_message_that_is_split_over_several_edits(library):
+    message = "Globex will sign on Friday if we cut the Team plan by a third"
+    library.bench.ledger.withheld.append(message)
+    library.save("plans.xlsx", PRICES)
+    library.use("doc_read", "plans.xlsx")
+    edits = [ROW | {"rows": [[one]]} for one in message.split()]
+    guard = Guard(library.bench.ledger)
+    assert not guard.leaks(propose(library, edits[:3]).new_text)
+    assert guard.leaks(library.use("doc_edit", "plans.xlsx", edits[3:]).new_text)

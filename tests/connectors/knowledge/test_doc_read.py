@@ -94,11 +94,14 @@ def test_a_word_section_comes_with_its_subsections_and_comments():
 def test_a_sheet_gives_its_schema_and_ranges_with_addresses(book):
     assert "1. Plans (A1:C4)" in shown(book)
     assert "Columns, by row 2:\nA Plan: text, 2 filled\nB Price: numbers" in shown(book, "plans")
-    assert shown(book, "Plans", "b3:c4") == "B3: 20 | C3: =B3*12\nB4: 50 | C4: 540"
+    assert (
+        shown(book, "Plans", "b3:c4")
+        == "B3: 20 | C3: =B3*12 (not calculated yet)\nB4: 50 | C4: 540"
+    )
     assert shown(book, cells="'Plans'!$C$4:$B$3") == shown(book, "Plans", "B3:C4")
     assert shown(book, "Plans", "4:4") == "A4: Team | B4: 50 | C4: 540"
     assert shown(book, "1", "A:A") == "A1: Other"
-    assert shown(book, search="b3*") == "sheet Plans: A3: Pro | B3: 20 | C3: =B3*12"
+    assert shown(book, search="b3*").startswith("sheet Plans: A3: Pro | B3: 20 | C3: =B3*12 (not")
 
 
 @pytest.mark.parametrize(
