@@ -178,6 +178,7 @@ INBOX_SEARCH_CHARACTERS = 200
 EVIDENCE_PAGE = 25  # changes, or pieces of noise
 EVIDENCE_CHARACTERS = 1200  # of either side of a change, until it is opened whole
 CHART_CHANGES = 400  # stored changes that are followed to draw one page's charts
+CHARTS_PER_CHANGE = 3
 IGNORE_REPLAY_DAYS = 30
 
 # The model
