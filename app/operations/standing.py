@@ -9,11 +9,13 @@ from ...agents.definition import Agent
 from ...agents.routing import agent_targets, destinations_of
 from ...agents.settings import Settings
 from ...agents.workspace import Workspace
+from ...core import limits
 from ...core.errors import LookoutError, StoreError
 from ...memory import brains, dreams, due, outbox, proposals, runs, sources
 from ...memory.database import Database
 from ...memory.dreams import DreamRecord
 from ...memory.outbox import Delivery
+from ...memory.report_listing import Listed, listed
 from ...memory.runs import RunRecord
 from ...memory.sources import SourceState
 
@@ -42,6 +44,7 @@ class Stored:
     unsent: Sequence[Delivery] = ()
     proposals: int = 0  # that wait
     reports: int = 0
+    listed: Sequence[Listed] = ()  # its latest reports, for the inbox
     memories: int = 0  # that are not deleted
     dreams: int = 0
     latest_dream: DreamRecord | None = None
@@ -120,6 +123,7 @@ def read_stored(store: Database) -> Stored:
                 unsent=outbox.unsent(transaction) if due.has_unsent(store) else (),
                 proposals=proposals.count_waiting(transaction),
                 latest_dream=dreams.latest(transaction, 1)[0] if counts["dreams"] else None,
+                listed=listed(transaction, limits.INBOX_HELD) if counts["reports"] else (),
                 **counts,
             )
     except (StoreError, OSError) as error:
