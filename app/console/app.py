@@ -14,12 +14,13 @@ from ...core import limits
 from ...core.errors import LookoutError, UsageError
 from . import signing_in
 from .guarding import READING
-from .pages import home
+from .pages import home, reports
 from .templating import FOLDER
 from .visit import Setup, Visit
 
 PAGES = [
     home.router,
+    reports.router,
 ]
 
 
