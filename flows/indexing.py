@@ -5,9 +5,11 @@ import logging
 import time
 from collections.abc import Hashable
 from datetime import UTC, datetime
+from functools import partial
 
 from ..agents.corpora import corpora
 from ..agents.workspace import Workspace
+from ..connectors.embedders.state import Standing
 from ..connectors.embedding import index, reopen
 from ..connectors.embedding_connection import EmbeddingConnection, chosen
 from ..connectors.shared import Shared
@@ -20,6 +22,7 @@ logger = logging.getLogger(__name__)
 
 _CHEAP_LOOK_SECONDS = 0.1
 _IDLE_SHARE_OF_A_CORE = 0.02
+_SEE_THE_LOG = "an unexpected fault; see .lookout/prefect/worker.log"
 
 
 class Indexer:
@@ -32,6 +35,9 @@ class Indexer:
         self._waiting: dict[str, tuple[float, float]] = {}  # after a failure: until when, how long
         self._look_again_at = 0.0
         self._job: asyncio.Task[None] | None = None
+        self.standings: dict[str, Standing] = {}  # by corpus, as its last pass left it
+        self.progress: tuple[str, int, int] | None = None  # a corpus, texts done and texts to do
+        self.failed_test: str | None = None  # why the last reindex could not start afresh
 
     @property
     def is_busy(self) -> bool:
@@ -80,6 +86,7 @@ class Indexer:
         if self._job:
             self._job.cancel()
         self._job = None
+        self.standings, self.progress, self.failed_test = {}, None, None
         self._indexed.clear()
         self._waiting.clear()
 
@@ -110,6 +117,7 @@ class Indexer:
             found = await asyncio.to_thread(corpora, self._workspace)
             await reopen(await self._context(), found, everything=everything)
         except EmbeddingError as error:
+            self.failed_test = str(error)
             logger.warning("The embedding model failed its test: %s", error)
         except Exception:
             logger.exception("Reindexing could not start")
@@ -118,14 +126,24 @@ class Indexer:
     async def _index(self, changed: list[tuple[Corpus, Hashable]]) -> None:
         for corpus, stamp in changed:
             try:
-                error = (await index(await self._context(), corpus)).error
+                note = partial(self._note_progress, corpus.name)
+                standing = await index(await self._context(), corpus, note)
+                error = standing.error
             except Exception as failure:  # one damaged store holds up no other
                 error = f"{type(failure).__name__}: {failure}"
+                told = str(failure) if isinstance(failure, LookoutError) else _SEE_THE_LOG
+                standing = Standing(error=told)
+            self.standings, self.progress = {**self.standings, corpus.name: standing}, None
             if error is None:
                 self._indexed[corpus.name] = stamp
                 self._waiting.pop(corpus.name, None)
             else:
                 self._put_off(corpus, error)
+
+    def _note_progress(self, corpus: str, done: int, total: int) -> None:
+        self.progress = corpus, done, total
+        if done:  # so the model works again
+            self.failed_test = None
 
     def _put_off(self, corpus: Corpus, error: str) -> None:
         logger.warning("%s is not indexed, and will be tried again: %s", corpus.name, error)

@@ -9,6 +9,7 @@ from typing import Literal
 from pydantic import TypeAdapter
 
 from .database import Migration, Transaction
+from .sameness import digest
 
 MIGRATION = Migration(
     "dreams",
@@ -25,6 +26,7 @@ MIGRATION = Migration(
 
 Status = Literal["running", "completed", "partial", "failed", "interrupted"]
 Outcome = Literal["new", "update", "nothing", "flag"]
+Kind = Literal["all", "flagged", "diary"]  # with a flag still open; with a diary entry
 KILLED = "it was stopped before it finished"
 
 
@@ -76,6 +78,12 @@ class Decision:
     reason: str
     memory: str | None = None
     origin: Origin = Origin()
+    dismissed: bool = False  # the operator has reviewed this flag
+
+    @property
+    def key(self) -> str:
+        """Names it within its dream. Its place would not do, since a purge takes others out."""
+        return digest(f"{self.phase}\0{self.title}\0{self.content}")
 
 
 @dataclass(frozen=True)
@@ -94,6 +102,10 @@ class DreamRecord:
 
     def count(self, outcome: Outcome) -> int:
         return sum(one.outcome == outcome for one in self.decisions)
+
+    @property
+    def open_flags(self) -> list[Decision]:
+        return [one for one in self.decisions if one.outcome == "flag" and not one.dismissed]
 
     @property
     def summary(self) -> str:
@@ -139,14 +151,31 @@ def put(transaction: Transaction, dream: DreamRecord) -> None:
     transaction.execute("DELETE FROM dreams WHERE id = ?", dream.id)
     transaction.execute(
         "INSERT INTO dreams VALUES (?, ?, ?, ?, ?, ?)",
-        *(dream.id, dream.started, dream.status, dream.note is not None, dream.count("flag")),
-        json.dumps(RECORD.dump_python(dream, mode="json")),
+        *(dream.id, dream.started, dream.status, dream.note is not None, len(dream.open_flags)),
+        _stored(dream),
     )
 
 
-def latest(transaction: Transaction, count: int, *, flagged: bool = False) -> list[DreamRecord]:
-    condition = "WHERE flags > 0" if flagged else ""
-    return _select(transaction, f"{condition} {_NEWEST_FIRST} LIMIT ?", count)
+def latest(
+    transaction: Transaction, count: int, *, kind: Kind = "all", skip: int = 0
+) -> list[DreamRecord]:
+    condition = f"WHERE {_KINDS[kind]} {_NEWEST_FIRST} LIMIT {count:d} OFFSET {skip:d}"
+    return _select(transaction, condition)
+
+
+def open_flags(transaction: Transaction) -> int:
+    return transaction.value("SELECT coalesce(sum(flags), 0) FROM dreams")
+
+
+def dismiss(transaction: Transaction, dream: DreamRecord, keys: Collection[str]) -> None:
+    """In place, so that dreams of one moment keep their order."""
+    flags = [one for one in dream.open_flags if one.key in keys]
+    decisions = (replace(one, dismissed=True) if one in flags else one for one in dream.decisions)
+    dream = replace(dream, decisions=tuple(decisions))
+    transaction.execute(
+        "UPDATE dreams SET flags = ?, record = ? WHERE id = ?",
+        *(len(dream.open_flags), _stored(dream), dream.id),
+    )
 
 
 def every(transaction: Transaction) -> list[DreamRecord]:
@@ -186,6 +215,15 @@ def replace_bases(transaction: Transaction, kept: Sequence[Basis]) -> None:
 
 
 _NEWEST_FIRST = "ORDER BY started DESC, rowid DESC"
+_KINDS: dict[Kind, str] = {
+    "all": "true",
+    "flagged": "flags > 0",
+    "diary": "json_array_length(record, 'diary') > 0",
+}
+
+
+def _stored(dream: DreamRecord) -> str:
+    return json.dumps(RECORD.dump_python(dream, mode="json"))
 
 
 def _select(transaction: Transaction, condition: str, *parameters: object) -> list[DreamRecord]:

@@ -6,6 +6,7 @@ from typing import Any
 from ...core.errors import UsageError
 from ...memory.dreams import Decision, DreamRecord
 from ..operations.dreams import (
+    dismiss_flags,
     dream_now,
     find_dream,
     give_feedback,
@@ -48,6 +49,7 @@ def dreams(
     /,
     *,
     flags: bool = False,
+    dismiss: bool = False,
     limit: Limit = 20,
     json: Json = False,
 ) -> None:
@@ -56,8 +58,15 @@ def dreams(
     Args:
         dream: A dream's id, or how it starts.
         flags: List the candidates that were flagged for your review.
+        dismiss: Take this dream's flags off that list.
     """
     workspace = current_workspace()
+    if dismiss:
+        if not (name and dream):
+            raise UsageError("name the dream, as in `lookout dreams NAME DREAM --dismiss`")
+        count = dismiss_flags(workspace, name, dream)
+        said = f"Dismissed {count:,} flag{'s' * (count != 1)}."
+        return print_json({"dismissed": count}) if json else say(said)
     if name and dream:
         return _show(name, find_dream(workspace, name, dream), json)
     found = recent_dreams(workspace, name, limit, flagged=flags)
@@ -118,14 +127,16 @@ def _list_feedback(name: str, limit: int, json: bool) -> None:
 
 
 def _list_flags(found: list[tuple[str, DreamRecord]], json: bool) -> None:
-    flags = [(agent, of.id, one) for agent, of in found for one in of.decisions]
-    flags = [flag for flag in flags if flag[2].outcome == "flag"]
+    flags = [(agent, of.id, one) for agent, of in found for one in of.open_flags]
     if json:
         return print_json([{"agent": a, "dream": of, **_decision(one)} for a, of, one in flags])
     for agent, dream_id, one in flags:
         say(f"{agent}, dream {dream_id}", "bold")
         _show_decision(one)
-    hint = "\nNone of these was saved. To keep one, write it with `lookout brains add`."
+    hint = (
+        "\nNone of these was saved. To keep one, write it with `lookout brains add`.\n"
+        "`lookout dreams NAME DREAM --dismiss` takes a dream's flags off this list."
+    )
     return say(hint if flags else "Nothing is flagged.")
 
 
@@ -151,7 +162,8 @@ def _show(name: str, record: DreamRecord, json: bool) -> None:
 
 
 def _show_decision(decision: Decision) -> None:
-    say(f"  {decision.outcome}: {' '.join(decision.title.split())}")
+    outcome = decision.outcome + " (dismissed)" * decision.dismissed
+    say(f"  {outcome}: {' '.join(decision.title.split())}")
     _say_indented(decision.content, 4)
     cited = ", ".join(decision.evidence) or "nothing"
     _say_indented(f"Why: {decision.reason}. ({decision.phase}; cites {cited})", 4, "dim")

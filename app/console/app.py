@@ -14,12 +14,15 @@ from ...core import limits
 from ...core.errors import LookoutError, UsageError
 from . import signing_in
 from .guarding import READING
-from .pages import home, reports
+from .pages import brains, dreams, home, memory, reports
 from .templating import FOLDER
 from .visit import Setup, Visit
 
 PAGES = [
     home.router,
+    brains.router,
+    memory.router,
+    dreams.router,
     reports.router,
 ]
 

@@ -1,7 +1,7 @@
 """The operator's work on an agent's Brains."""
 
 import re
-from collections.abc import Callable, Generator, Sequence
+from collections.abc import Callable, Generator, Mapping, Sequence
 from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import dataclass
 from datetime import UTC, datetime
@@ -14,10 +14,12 @@ from ...agents.dreams.locks import dream_lock
 from ...agents.workspace import Workspace
 from ...core import limits
 from ...core.errors import ConflictError, LookoutError, UsageError
-from ...memory import brains, brains_file, brains_purging
+from ...memory import brains, brains_file, brains_listing, brains_purging
 from ...memory.brains import Memory, Owner, Saved
 from ...memory.brains_corpus import BrainsCorpus
 from ...memory.brains_file import Imported
+from ...memory.brains_listing import Listing, Shelf
+from ...memory.database import Transaction
 from ...memory.rewriting import rewriting
 from ...memory.store import AgentStore
 from .moments import read_date
@@ -46,6 +48,17 @@ class Brains:
         with self.store.reading() as transaction:
             return brains.newest(transaction, count, owner=owner, deleted=deleted)
 
+    def listing(
+        self, shelf: Shelf, count: int, skip: int = 0, words: Sequence[str] = ()
+    ) -> Listing:
+        with self.store.reading() as transaction:
+            return brains_listing.listing(transaction, shelf, count, skip, words)
+
+    def as_they_stand(self, ids: Sequence[str]) -> dict[str, Memory]:
+        """Deleted ones too."""
+        with self.store.reading() as transaction:
+            return brains_listing.latest_of(transaction, ids)
+
     def history(self, memory_id: str) -> list[Memory]:
         with self.store.reading() as transaction:
             return brains.history(transaction, memory_id)
@@ -71,16 +84,16 @@ class Brains:
                 sources=sources,
             )
 
-    def delete(self, ids: Sequence[str]) -> list[Outcome]:
-        outcomes: list[Outcome] = []
-        with self.store.writing() as transaction:
-            for one in dict.fromkeys(ids):
-                try:
-                    brains.remove(transaction, one, by="operator")
-                    outcomes.append(Outcome(one, "deleted"))
-                except (UsageError, ConflictError) as error:
-                    outcomes.append(Outcome(one, "failed", str(error)))
-        return outcomes
+    def delete(self, ids: Sequence[str], seen: Mapping[str, int] | None = None) -> list[Outcome]:
+        """One that has moved on from the revision `seen` stays."""
+        revision_of = (seen or {}).get
+        return self._each(
+            ids, "deleted", lambda at, one: brains.remove(at, one, revision_of(one), by="operator")
+        )
+
+    def undelete(self, ids: Sequence[str]) -> list[Outcome]:
+        now = datetime.now(UTC)
+        return self._each(ids, "restored", lambda at, one: brains.restore(at, one, None, now))
 
     def restore(self, memory_id: str, revision: int | None = None) -> Memory:
         with self.store.writing() as transaction:
@@ -115,6 +128,19 @@ class Brains:
             raise UsageError(f"nothing was imported from {path}:\n{error}") from None
         with store.writing() as transaction:
             return brains_file.import_entries(transaction, entries, now)
+
+    def _each(
+        self, ids: Sequence[str], status: str, change: Callable[[Transaction, str], Memory]
+    ) -> list[Outcome]:
+        outcomes: list[Outcome] = []
+        with self.store.writing() as transaction:
+            for one in dict.fromkeys(ids):
+                try:
+                    change(transaction, one)
+                    outcomes.append(Outcome(one, status))
+                except (UsageError, ConflictError) as error:
+                    outcomes.append(Outcome(one, "failed", str(error)))
+        return outcomes
 
     @contextmanager
     def _undisturbed(self) -> Generator[None]:

@@ -1,6 +1,7 @@
 """Start a dream, read the archive, and give feedback."""
 
-from dataclasses import replace
+from collections.abc import Collection
+from dataclasses import dataclass, replace
 from datetime import UTC, datetime
 from typing import Any
 
@@ -9,10 +10,17 @@ from ...agents.workspace import Workspace
 from ...core import limits
 from ...core.errors import ServiceError, UsageError
 from ...memory import dreams, feedback
-from ...memory.dreams import DreamRecord
+from ...memory.dreams import Decision, DreamRecord, Kind
 from ...memory.feedback import Feedback, Rating
 from .records import find_report, known_store, only
 from .running import OnEvent, any_service, follow
+
+
+@dataclass(frozen=True)
+class Archive:
+    dreams: list[DreamRecord]
+    open_flags: int  # in all of the agent's dreams
+    is_dreaming: bool
 
 
 def dream_now(workspace: Workspace, name: str, *, preview: bool, on_event: OnEvent) -> DreamRecord:
@@ -39,7 +47,7 @@ def recent_dreams(
     found: list[tuple[str, DreamRecord]] = []
     for agent in [name] if name else workspace.agents_with_data():
         with known_store(workspace, agent).reading() as transaction:
-            latest = dreams.latest(transaction, count, flagged=flagged)
+            latest = dreams.latest(transaction, count, kind="flagged" if flagged else "all")
             found += [(agent, _as_it_stands(workspace, agent, one)) for one in latest]
     return sorted(found, key=lambda one: one[1].started, reverse=True)[:count]
 
@@ -49,6 +57,38 @@ def find_dream(workspace: Workspace, name: str, dream_id: str) -> DreamRecord:
         found = dreams.starting_with(transaction, dream_id)
         dream = only(found, name, "dream", dream_id, f"lookout dreams {name}")
         return _as_it_stands(workspace, name, dream)
+
+
+def archive_of(workspace: Workspace, name: str, kind: Kind, count: int, skip: int) -> Archive:
+    with known_store(workspace, name).reading() as transaction:
+        found = dreams.latest(transaction, count, kind=kind, skip=skip)
+        return Archive(
+            [_as_it_stands(workspace, name, one) for one in found],
+            dreams.open_flags(transaction),
+            any(
+                _as_it_stands(workspace, name, one).status == "running"
+                for one in dreams.latest(transaction, 1)
+            ),
+        )
+
+
+def find_flag(workspace: Workspace, name: str, dream_id: str, key: str) -> Decision:
+    for one in find_dream(workspace, name, dream_id).decisions:
+        if one.outcome == "flag" and one.key == key:
+            return one
+    raise UsageError("that dream has no such flag")
+
+
+def dismiss_flags(
+    workspace: Workspace, name: str, dream_id: str, keys: Collection[str] | None = None
+) -> int:
+    """Those named, or all of the dream's. Gives how many were open. Its record keeps them."""
+    with known_store(workspace, name).writing() as transaction:
+        found = dreams.starting_with(transaction, dream_id)
+        dream = only(found, name, "dream", dream_id, f"lookout dreams {name}")
+        wanted = [one.key for one in dream.open_flags if keys is None or one.key in keys]
+        dreams.dismiss(transaction, dream, wanted)
+    return len(wanted)
 
 
 def give_feedback(

@@ -12,6 +12,7 @@ from ...connectors.shared import Shared
 from ...connectors.source import Context
 from ...core import limits
 from ...core.errors import UsageError
+from ...memory.brains import Memory
 from ...memory.brains_corpus import BrainsCorpus
 from ...memory.store import AgentStore
 from .records import known_store
@@ -20,11 +21,17 @@ from .records import known_store
 async def search_brains(
     workspace: Workspace, shared: Shared, name: str, query: str, limit: int
 ) -> list[dict[str, Any]]:
+    found = await best_memories(workspace, shared, name, query, limit)
+    return [{**memory.as_json(), "score": round(float(score), 4)} for memory, score in found]
+
+
+async def best_memories(
+    workspace: Workspace, shared: Shared, name: str, query: str, limit: int
+) -> list[tuple[Memory, float]]:
     if len(query) > limits.MEMORY_QUERY_CHARACTERS:
         raise UsageError(f"a query holds at most {limits.MEMORY_QUERY_CHARACTERS:,} characters")
     context, store = await asyncio.to_thread(_open, workspace, shared, name)
-    found = await recall(context, store, query, limit) if query.strip() else []
-    return [{**memory.as_json(), "score": round(float(score), 4)} for memory, score in found]
+    return await recall(context, store, query, limit) if query.strip() else []
 
 
 async def index_brains(

@@ -20,6 +20,7 @@ from lookout.app.console.visit import Setup
 from lookout.app.operations.board import Board
 from lookout.connectors.shared import Shared
 from lookout.flows.hosting import Host
+from lookout.flows.indexing import Indexer
 from lookout.flows.server.ports import listen, port_of
 
 PASSWORD = "the password of the tests"
@@ -87,7 +88,9 @@ class Console(Visitor):
 
     async def _serve(self, listener, address):
         async with Shared() as shared:
-            runtime = SimpleNamespace(host=Host(self.workspace, shared))
+            runtime = SimpleNamespace(
+                indexer=Indexer(self.workspace, shared), host=Host(self.workspace, shared)
+            )
             setup = Setup(runtime, address, PREFECT_URL, PASSWORD, Board(self.workspace))
             app = Guard(create_console(setup), address)
             server = _PromptServer(uvicorn.Config(app, log_config=None, lifespan="off"))
