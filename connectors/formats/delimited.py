@@ -35,6 +35,7 @@ class CsvData:
     grid: Grid
     watched: frozenset[str]  # the columns that `select` and `exclude` leave
     rules: Rules
+    ends_a_line: bool
 
     @property
     def title(self) -> str:
@@ -56,7 +57,18 @@ class CsvData:
             said = " ".join(block.text for block in self.grid.blocks())
             cause = f"the table is gone; the address now says “{said:.150}”"
             return Comparison("unreadable", error=cause)
+        if self._is_cut_from(before):
+            cause = f"the CSV is cut short: it ends in the middle of row {len(self.grid.rows):,}"
+            return Comparison("unreadable", error=cause)
         return compare_grids(before.grid, self.grid, before.watched | self.watched, self.rules)
+
+    def _is_cut_from(self, before: Self) -> bool:
+        """Rows are lost, and the last one left is only the start of a row that was there."""
+        old, new = before.grid.rows, self.grid.rows
+        if self.ends_a_line or not 0 < len(new) < len(old) or new[-1] in old:
+            return False
+        start = "\0".join(new[-1]).rstrip("\0")
+        return any("\0".join(row).startswith(start) for row in old[:-1])
 
     def _stands_in_for(self, before: Self) -> bool:
         """Any message of a line or two reads as a table of one column."""
@@ -72,7 +84,7 @@ def read_csv(text: str, rules: Rules) -> CsvData:
     if len(grid.columns) * len(grid.rows) > limits.CSV_CELLS:
         raise UnreadableError(_TOO_LARGE)
     watched = rules.selected(grid.columns, "column") - rules.excluded(grid.columns)
-    return CsvData(grid, frozenset(watched), rules)
+    return CsvData(grid, frozenset(watched), rules, text.endswith(("\n", "\r")))
 
 
 def looks_like_csv(text: str) -> bool:

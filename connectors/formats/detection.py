@@ -8,13 +8,14 @@ from urllib.parse import unquote
 
 from ..documents.kinds import COMPOUND, NAMES, ZIP, Kind, kind_by_name, kind_of
 
-Format = Literal["html", "text", "feed", "json", "csv"] | Kind
+Format = Literal["html", "text", "feed", "json", "xml", "csv"] | Kind
 
 DESCRIPTIONS: dict[Format, str] = {
     "html": "a web page",
     "text": "plain text",
     "feed": "a feed",
     "json": "JSON",
+    "xml": "XML",
     "csv": "CSV",
     **{kind: f"{'an' if kind == 'excel' else 'a'} {name} file" for kind, name in NAMES.items()},
 }
@@ -30,9 +31,11 @@ _DOCUMENT_TYPES: dict[str, Kind] = {
 }
 _OLD_SUFFIXES: dict[str, Kind] = {".doc": "word", ".xls": "excel", ".ppt": "slides"}
 _CSV_TYPE = re.compile(r".*[/-](?:csv|tsv|separated-values|ms-excel)")
+_PROLOG = r"\s*+(?:<\?.*?\?>\s*+|<!--.*?-->\s*+|<!DOCTYPE (?:[^\[>]++|\[[^\]]*+\])*+>\s*+)*+"
+_XML_ROOT = re.compile(_PROLOG + r"<([\w:.-]+)", re.DOTALL | re.IGNORECASE)
+_HTML_ROOTS = ("html", "head", "body", "div", "p", "br", "h1", "meta", "script", "svg")
 _FEED_START = re.compile(
-    r"\s*+(?:<\?.*?\?>\s*+|<!--.*?-->\s*+|<!DOCTYPE (?:[^\[>]++|\[[^\]]*+\])*+>\s*+)*+"
-    r"<(?:rss[\s>]|(?:\w+:)?feed[\s>]|rdf:RDF\s[^>]*purl\.org/rss/)",
+    _PROLOG + r"<(?:rss[\s>]|(?:\w+:)?feed[\s>]|rdf:RDF\s[^>]*purl\.org/rss/)",
     re.DOTALL | re.IGNORECASE,
 )
 _JSON_START = re.compile(r'\s*+(?:\{\s*+["}]|\[\s*+(?:[\[\]{"\d-]|true|false|null))')
@@ -77,6 +80,16 @@ def text_format(text: str, content_type: str, url: str) -> Format:
     if "html" in media and _MARKUP.search(head):
         return "html"
     return "csv" if not is_markdown(content_type, url) and looks_like_csv(text) else "text"
+
+
+def xml_root(text: str, content_type: str) -> str | None:
+    """The name of the outermost element, if the text is XML that is no page."""
+    head, media = text[:_HEAD], media_type(content_type)
+    is_declared = head.lstrip().startswith("<?xml") or (
+        media.endswith("xml") and "html" not in media
+    )
+    root = _XML_ROOT.match(head) if is_declared else None
+    return root[1] if root and root[1].lower() not in _HTML_ROOTS else None
 
 
 def is_markdown(content_type: str, url: str) -> bool:

@@ -5,7 +5,7 @@ import re
 import time
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import UTC, datetime
 from html import escape
 from typing import Any, Self, cast
@@ -20,6 +20,10 @@ from .values import fields_of, items_of
 
 _ENTRY_TAG = re.compile(r"<(?:\w+:)?(?:item|entry)[\s>]")
 _CLOSED = re.compile(r"</(?:rss|(?:\w+:)?feed|rdf:RDF)\s*>|<(?:rss|feed)\b[^<>]*/>", re.IGNORECASE)
+_IN_ENTRY = re.compile(
+    r"(?:(?:rss|channel|feed)[ >]+)*(?:(?:item|entry)\b[ >]*)?(\w*)", re.IGNORECASE
+)
+_ELEMENTS = {"": ", ".join(FIELDS), **dict.fromkeys(("description", "summary", "content"), "text")}
 
 
 @dataclass(frozen=True)
@@ -65,7 +69,15 @@ def read_json_feed(value: Any, url: str, rules: Rules) -> Feed:
     return Feed(one_line(str(value.get("title", ""))), entries, _view(url, rules))
 
 
+def _as_fields(selector: str) -> str:
+    """CSS into a feed, such as `item > title`, means the field that the element holds."""
+    found = [_IN_ENTRY.fullmatch(part.strip()) for part in selector.split(",")]
+    names = [_ELEMENTS.get(one[1].lower(), one[1]) for one in found if one]
+    return ", ".join(names) if all(found) else selector
+
+
 def _view(url: str, rules: Rules) -> View:
+    rules = replace(rules, select=rules.select and _as_fields(rules.select))
     return View(url, rules.selected(FIELDS, "field of a feed") - rules.excluded(FIELDS), rules)
 
 

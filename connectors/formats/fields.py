@@ -7,7 +7,7 @@ IDS = (
     *("id", "uuid", "uid", "gid", "guid", "key", "identifier", "sku", "isbn", "sha", "number"),
     *("slug", "symbol", "path", "name"),
 )
-OTHER_ID = re.compile(r".*(?:[_ ][iI][dD]|Id|ID)|ur[il]")
+OTHER_ID = re.compile(r".*(?:[_ ][iI][dD]|Id|ID)|ur[il]|loc")
 TITLES = ("title", "name", "summary", "subject")
 NUMBERS = ("identifier", "number", "key")  # what people call an item, where its id is opaque
 
@@ -15,7 +15,7 @@ NUMBERS = ("identifier", "number", "key")  # what people call an item, where its
 _BOOKKEEPING = re.compile(
     r"(?:last)?(?:updated|generated|fetched|retrieved|synced|exported|cached|checked|refreshed)"
     r"(?:at|on|time|date)|(?:last)?(?:updated|generated|fetched|retrieved|synced)"
-    r"|last(?:update|checked|refreshed)|etag|servertime(?:stamp)?|nonce|[cx]srf(?:token)?"
+    r"|last(?:update|checked|refreshed|mod|serial)|etag|servertime(?:stamp)?|nonce|[cx]srf(?:token)?"
     r"|(?:x|xamzn?|cf)?(?:req|request|trace|span|correlation|ray)(?:uu)?id|traceparent"
     r"|(?:next|prev|previous|start|end)(?:cursor|(?:page|sync)token)|(?:took|elapsed)(?:ms)?"
 )
@@ -25,6 +25,10 @@ _ENVELOPE = re.compile(
     r"|(?:request|response|generation|query|execution|processing|elapsed|render)time(?:in)?(?:ms)?"
     r"|x?ratelimit(?:remaining|reset|used)"
 )
+_AUDIENCE = re.compile(
+    r"(?:download|view|like|star|stargazer|watcher|subscriber|follower|fork)s?count|watchers|forks"
+)
+_BIRTH = re.compile(r"(?:created|published|released|posted)(?:at|on|date)?|(?:pub|release)?date")
 
 
 @lru_cache(maxsize=4096)
@@ -37,6 +41,15 @@ def is_about_the_answer(parent: str, name: str) -> bool:
     joined = _folded(parent + name)
     is_timing = _ENVELOPE.fullmatch(_folded(name)) and _folded(parent) in _WRAPPERS
     return bool(is_timing or _ENVELOPE.fullmatch(joined) or _BOOKKEEPING.fullmatch(joined))
+
+
+def is_counter(parent: str, name: str) -> bool:
+    """A tally of what the public does, which moves though nobody changed anything."""
+    return parent == "reactions" or bool(_AUDIENCE.fullmatch(_folded(name)))
+
+
+def is_birth_date(name: str) -> bool:
+    return bool(_BIRTH.fullmatch(_folded(name)))
 
 
 _WRAPPERS = ("", "meta", "metadata", "status", "info", "debug", "header", "request", "response")

@@ -17,7 +17,10 @@ from .leftovers import unshared
 from .rules import Rules
 
 _COUNTING = re.compile(r"#|n[or]\.?|row|line|index|column 1|unnamed: 0", re.IGNORECASE)
-_VERSION = re.compile(r"version|release|build|firmware|\b(?:ver|rev|section|code)\b", re.IGNORECASE)
+_VERSION = re.compile(
+    r"version|release|build|firmware|\b(?:ver|rev|section|code|tag|cycle)\b|^(?:latest|stable|lts)$",
+    re.IGNORECASE,
+)
 # Three digits after a comma or a point may be thousands, so they are left as written.
 _DECIMAL = re.compile(r"(?<![\d.,])(\d+)[.,](\d\d?|\d{4,})(?![\d.,])")
 _NUMBER = re.compile(r"[-+]?\d+(?:[.,]\d+)?")

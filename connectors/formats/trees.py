@@ -8,11 +8,22 @@ from typing import Any
 from ...core import limits
 from ..comparison.blocks import Block
 from ..comparison.result import Comparison
-from .fields import is_about_the_answer, is_bookkeeping
+from .fields import is_about_the_answer, is_bookkeeping, is_counter
 from .findings import Findings, Section
 from .leftovers import differing_middles, unshared, unshared_items
 from .rules import Rules, one_line
-from .values import Part, fields_of, has_figures, id_key, items_of, label, piece, pieces, whole_of
+from .values import (
+    Part,
+    fields_of,
+    has_figures,
+    id_key,
+    items_of,
+    label,
+    piece,
+    pieces,
+    pushed_out,
+    whole_of,
+)
 
 _FIGURES = (int, float, bool, type(None))
 
@@ -51,6 +62,12 @@ class _Walk:
         elif all(isinstance(one, list) for one in present):
             lists = [[item for item in items_of(one) if item is not None] for one in versions]
             self._lists(lists, inner)
+        elif (
+            {isinstance(one, list) for one in present} == {True, False}
+            and name
+            and (all(isinstance(one, dict | list) for one in present))
+        ):  # XML cannot tell one item from a list of one
+            self._lists([[one] if fields_of(one) else items_of(one) for one in versions], inner)
         elif all(isinstance(one, str) for one in present) and (not name or "\n" in f"{old}{new}"):
             self.found.judge([self._lines(one, inner) for one in versions])
         else:
@@ -58,12 +75,13 @@ class _Walk:
 
     def _values(self, versions: Sequence[Any], path: Section, name: str, in_item: bool) -> None:
         texts = [self._shown(one, name) for one in versions]
+        parent = "".join(path[-1:])
         if name in self.named or texts[-2] == texts[-1]:
             noise = None
-        elif is_bookkeeping(name) or (
-            not in_item and is_about_the_answer("".join(path[-1:]), name)
-        ):
+        elif is_bookkeeping(name) or (not in_item and is_about_the_answer(parent, name)):
             noise = "bookkeeping"
+        elif is_counter(parent, name) and parent not in self.named:
+            noise = "counter"
         else:
             # A figure has a field because it is data. It may be noise only if it always moves.
             is_restless = len(set(texts)) == len(texts) > 2
@@ -82,6 +100,7 @@ class _Walk:
 
     def _items_by_id(self, versions: Sequence[list[Any]], path: Section, key: str) -> None:
         by_id = [{str(whole_of(one).get(key)): one for one in items} for items in versions]
+        fallen = pushed_out(*by_id[-2:])
         for identity in by_id[-1] | by_id[-2]:
             old, new = by_id[-2].get(identity), by_id[-1].get(identity)
             if old == new:
@@ -93,7 +112,8 @@ class _Walk:
             else:
                 is_unnamed = isinstance(item, Part) and key not in item
                 section = (*path, label(item, key)) if is_unnamed else path
-                self.found.tell(section, self._shown(old), self._shown(new))
+                noise = "left the list" if identity in fallen else None
+                self.found.tell(section, self._shown(old), self._shown(new), noise)
 
     def _items_by_content(self, versions: Sequence[list[Any]], path: Section) -> None:
         old, new = differing_middles(*versions[-2:])

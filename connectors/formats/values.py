@@ -1,14 +1,17 @@
 """JSON values as text, and what tells the items of a list apart."""
 
 import json
+import re
 from collections.abc import Callable, Iterator
 from typing import Any, cast
 
 from ...core import limits
-from .fields import IDS, NUMBERS, OTHER_ID, TITLES, is_bookkeeping
+from .fields import IDS, NUMBERS, OTHER_ID, TITLES, is_birth_date, is_bookkeeping
 from .rules import one_line
 
 _GUESSED_KEYS = 12  # fields that are tried when none is named like an id
+_WINDOW_ITEMS = 5  # an API's page holds at least so many
+_ISO_DATE = re.compile(r"\d{4}-\d\d-\d\d")
 
 
 class Part(dict[str, Any]):
@@ -61,6 +64,22 @@ def _identities(sides: list[list[dict[str, Any]]], key: str) -> list[set[str]] |
         return None
     distinct = [set(map(str, side)) for side in values]
     return distinct if list(map(len, distinct)) == list(map(len, values)) else None
+
+
+def pushed_out(old: dict[str, Any], new: dict[str, Any]) -> set[str]:
+    """The ids that newer items pushed off the end of a list of the latest so many."""
+    count = len(new.keys() - old.keys())
+    if len(old) < _WINDOW_ITEMS or not count or list(old)[:-count] != list(new)[count:]:
+        return set()
+    if len(old) != len(new) or count == len(new):
+        return set()
+    items = [whole_of(one) for one in (*list(new.values())[:count], *old.values())]
+    for name in filter(is_birth_date, items[0]):
+        dates = [str(one.get(name)) for one in items]
+        is_sorted = dates == sorted(dates, reverse=True) and dates[0] != dates[-1]
+        if is_sorted and all(map(_ISO_DATE.match, dates)):
+            return set(list(old)[-count:])
+    return set()
 
 
 def label(item: Any, key: str) -> str:

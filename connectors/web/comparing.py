@@ -116,7 +116,7 @@ def _stands_in(capture: Capture, other: Capture) -> bool:
         return False
     if isinstance(capture.content, JsonData) and capture.content.error:
         return True
-    return capture.format in _PAGES and other.format not in _PAGES
+    return capture.format in (*_PAGES, "xml") and other.format not in _PAGES
 
 
 def _compare_pages(earlier: Iterator[PageText], after: PageText, strict: bool) -> Comparison:

@@ -9,11 +9,12 @@ from ...core.errors import UnreadableError
 from ..comparison.blocks import Block
 from ..comparison.result import Comparison
 from ..formats.delimited import read_csv
-from ..formats.detection import Format, declared_format, document_kind, text_format
+from ..formats.detection import Format, declared_format, document_kind, text_format, xml_root
 from ..formats.feeds import is_json_feed, read_feed, read_json_feed
 from ..formats.json_data import load_json, read_json
 from ..formats.rules import Rules, rules_of
 from ..formats.sections import apply_rules
+from ..formats.xml_data import load_xml
 from .markup import apply_selectors, parse, to_html, to_text
 from .outline import outline
 from .walk import walk
@@ -57,7 +58,7 @@ class PageText:
 
 
 class Data(Protocol):
-    """A feed, JSON or CSV. Its parts have ids, which pair them better than their wording can."""
+    """A feed, JSON, XML or CSV. Its parts have ids, which pair them better than wording can."""
 
     @property
     def title(self) -> str: ...
@@ -123,6 +124,10 @@ def read_capture(body: bytes, url: str, content_type: str, rules: Rules) -> Capt
             return Capture(format, read_json(value, rules, size=len(body)))
     if format == "csv":
         return Capture(format, read_csv(text, rules))
+    root = xml_root(text, content_type)
+    tree = load_xml(text, root) if root else None
+    if tree and not (rules.select or rules.exclude):  # which are CSS, and so need the markup
+        return Capture("xml", read_json(tree, rules, size=len(body)))
     markup, is_html = to_html(text, content_type, url)
     return Capture(format, _read_markup(markup, url, rules, is_html=is_html))
 
