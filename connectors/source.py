@@ -4,7 +4,7 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from datetime import datetime
 from pathlib import Path
-from typing import Any, Literal, Protocol
+from typing import Any, Literal, Protocol, runtime_checkable
 
 from ..core.errors import UnreadableError, UsageError
 from ..core.secrets import Secrets
@@ -106,4 +106,15 @@ class Source(Protocol):
 
     async def read(self, known: Known, context: Context) -> Reading:
         """Raises `UnreadableError` or `MissingSecretError`; then what is known stays as it was."""
+        ...
+
+
+@runtime_checkable
+class SnapshotSource(Source, Protocol):
+    """A source that keeps what it read, so that it can be compared again."""
+
+    async def compare(
+        self, new: Snapshot, earlier: Sequence[Snapshot], context: Context
+    ) -> Reading:
+        """By today's options, fetching nothing. With nothing earlier, it is a baseline."""
         ...

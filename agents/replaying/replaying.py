@@ -4,7 +4,7 @@ import asyncio
 from collections.abc import Sequence
 from datetime import datetime
 
-from ...connectors.source import Context, Source
+from ...connectors.source import Context, SnapshotSource, Source
 from ...core import limits
 from ...core.errors import UsageError
 from ...memory.archive import Archive
@@ -15,7 +15,6 @@ from ..model.choice import chosen_model
 from ..reportable import reportable
 from ..workspace import Workspace
 from .briefing import Briefing
-from .comparing import Kept
 from .messages import retell_messages
 from .record import Record, load_record
 from .reporting import Occasion, as_judged_then, occasions, rewritten
@@ -49,7 +48,7 @@ async def replay_agent(
         trail, own = record.trails[source.id], [one for one in told if one.source == source.id]
         if not trail.checks:
             return ReplayedSource(source.id, source.label, False, _NEVER_READ), Retold()
-        if isinstance(source.scope, Kept):
+        if isinstance(source, SnapshotSource):
             retold = await retell_snapshots(agent, source, trail, Archive(store), context, since)
         elif agent.access.level("slack") == "capture":
             retold = await retell_messages(agent, source, trail, own, context)

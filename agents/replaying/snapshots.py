@@ -6,9 +6,8 @@ from dataclasses import dataclass, field
 from datetime import datetime
 from functools import partial
 
-from ...connectors.isolation import Isolation, TooSlowError
-from ...connectors.source import Context, Reading, Source
-from ...connectors.web.examining import Baseline
+from ...connectors.isolation import TooSlowError
+from ...connectors.source import Context, Reading, SnapshotSource
 from ...core import limits
 from ...core.errors import StoreError, UnreadableError
 from ...memory.archive import Archive
@@ -19,7 +18,6 @@ from ...memory.sources import SourceState
 from ..definition import Agent
 from ..observing import first_state
 from ..reports.account import counted
-from .comparing import Kept, compare_stored
 from .record import Trail
 from .standing_in import observe_again
 
@@ -35,14 +33,13 @@ class Retold:
 
 async def retell_snapshots(
     agent: Agent,
-    source: Source,
+    source: SnapshotSource,
     trail: Trail,
     archive: Archive,
     context: Context,
     since: datetime,
 ) -> Retold:
-    assert isinstance(source.scope, Kept)
-    rereader = _Rereader(source.scope, trail, archive, context.shared.use(Isolation), since)
+    rereader = _Rereader(source, trail, archive, context, since)
     retold, state = Retold(), first_state(source)
     for check in trail.checks:
         is_new = rereader.move_to(check)
@@ -61,12 +58,18 @@ async def retell_snapshots(
 
 class _Rereader:
     def __init__(
-        self, scope: Kept, trail: Trail, archive: Archive, isolation: Isolation, since: datetime
+        self,
+        source: SnapshotSource,
+        trail: Trail,
+        archive: Archive,
+        context: Context,
+        since: datetime,
     ) -> None:
-        self._scope, self._archive, self._isolation, self._since = scope, archive, isolation, since
+        self._source, self._archive, self._context, self._since = source, archive, context, since
+        self._has_patterns = bool(getattr(source.scope, "ignore", ()))
         self._versions = {(one.run, one.taken): one for one in trail.versions}
         self._churn_by_run: dict[str, list[tuple[str, str]]] = defaultdict(list)
-        for noise in () if scope.strict else trail.churn:
+        for noise in () if source.strict else trail.churn:
             self._churn_by_run[noise.run].append((noise.section, noise.after))
         self._churn: set[tuple[str, str]] = set()  # since the last snapshot that is kept
         self._earlier: deque[Snapshot] = deque(maxlen=limits.SNAPSHOTS_COMPARED)
@@ -112,7 +115,7 @@ class _Rereader:
     async def _load(self, check: PastCheck) -> Snapshot | None:
         version = self._versions.get((check.run, check.checked))
         # A pattern that ran out of time once would do so for every snapshot.
-        if not version or (isinstance(self._error, TooSlowError) and self._scope.ignore):
+        if not version or (isinstance(self._error, TooSlowError) and self._has_patterns):
             return None
         try:
             return await asyncio.to_thread(self._archive.load, version)
@@ -121,10 +124,14 @@ class _Rereader:
             return None
 
     async def _compare(self, snapshot: Snapshot) -> Reading:
-        found = await compare_stored(self._scope, snapshot, list(self._earlier), self._isolation)
+        try:
+            found = await self._source.compare(snapshot, list(self._earlier), self._context)
+        except TooSlowError as error:
+            hint = "; in `ignore`, avoid a repeat inside a repeat, such as (a+)+"
+            raise TooSlowError(f"{error}{hint * self._has_patterns}") from None
         self._earlier.append(snapshot)
         churn, self._churn, self._error = self._churn, set(), None
-        if isinstance(found, Baseline):
+        if found.outcome == "baseline":
             return Reading("baseline", excerpt=found.excerpt)
         # The captures that showed a text to churn are mostly gone, so that verdict stands.
         changes = [one for one in found.changes if (one.section, one.after) not in churn]

@@ -1,7 +1,6 @@
 """What a source said at a given moment."""
 
 import asyncio
-from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import datetime
 
@@ -12,6 +11,7 @@ from ...memory.archive import Archive, Version
 from ...memory.runs import Check
 from ...memory.snapshot import Snapshot
 from ...memory.sources import SourceState
+from .naming import find_source
 from .records import known_store
 
 
@@ -48,7 +48,9 @@ async def _page_text(snapshot: Snapshot) -> str:
 def snapshot_at(workspace: Workspace, name: str, wanted: str, moment: datetime) -> Proof:
     store = known_store(workspace, name)
     with store.reading() as transaction:
-        source = _find_source(list(sources.load(transaction).values()), name, wanted)
+        if not (states := list(sources.load(transaction).values())):
+            raise UsageError(f"`{name}` has read nothing yet; start with `lookout run {name}`")
+        source = find_source(states, name, wanted)
         version = archive.version_at(transaction, source.id, moment)
         if version is None:
             first = archive.first_taken(transaction, source.id)
@@ -56,26 +58,3 @@ def snapshot_at(workspace: Workspace, name: str, wanted: str, moment: datetime) 
             raise LookoutError(f"there is no snapshot from then: {source.label} {when}")
         last_check = runs.last_check(transaction, source.id, moment)
     return Proof(source, version, Archive(store).load(version), last_check)
-
-
-def _find_source(states: Sequence[SourceState], name: str, wanted: str) -> SourceState:
-    """By id, else by label or address, else by a part of either."""
-
-    def fold(text: str) -> str:
-        return text.casefold().rstrip("/")
-
-    def names(state: SourceState) -> list[str]:
-        return [fold(state.label), fold(state.address), fold(state.link)]
-
-    found = (
-        [state for state in states if state.id == wanted]
-        or [state for state in states if fold(wanted) in names(state)]
-        or [state for state in states if any(fold(wanted) in known for known in names(state))]
-    )
-    if len(found) == 1:
-        return found[0]
-    if not states:
-        raise UsageError(f"`{name}` has read nothing yet; start with `lookout run {name}`")
-    choices = "".join(f"\n  {state.label}  ({state.id})" for state in found or states)
-    how_many = "more than one" if found else "no"
-    raise UsageError(f"`{wanted}` names {how_many} source of `{name}`; choose from:{choices}")

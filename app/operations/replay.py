@@ -8,14 +8,14 @@ from typing import Any, TypeVar, cast
 from pydantic import BaseModel, TypeAdapter, ValidationError
 
 from ...agents.definition import Agent
-from ...agents.replaying.comparing import Kept
 from ...agents.replaying.replaying import replay_agent
 from ...agents.replaying.results import Replay
 from ...agents.workspace import Workspace
-from ...connectors.scope import Patterns
+from ...connectors.scope import Patterns, Scope
 from ...connectors.shared import Shared
-from ...connectors.source import Source
+from ...connectors.source import SnapshotSource
 from ...core.errors import UsageError
+from .naming import find_source
 
 Value = TypeVar("Value")
 
@@ -42,8 +42,9 @@ async def replay(
     agent = replace(agent, name=name) if agent else workspace.agent(name)
     if ignore:
         agent = replace(agent, access=_ignoring(agent.access, _checked(ignore)))
-    only = _find_source(agent, source) if source else None
-    if ignore and not any(isinstance(s.scope, Kept) for s in ([only] if only else agent.sources())):
+    only = find_source(agent.sources(), name, source) if source else None
+    chosen = [only] if only else agent.sources()
+    if ignore and not any(isinstance(one, SnapshotSource) for one in chosen):
         raise UsageError("--ignore is for pages, Notion and MCP calls; a channel takes `match`")
     async with Shared() as own:
         context = workspace.context(shared or own, datetime.now(UTC))
@@ -60,8 +61,8 @@ def _checked(patterns: Sequence[str]) -> tuple[str, ...]:
 
 def _ignoring(value: Value, patterns: Sequence[str]) -> Value:
     """A copy of any part of an access list, with the patterns added to each scope in it."""
-    if isinstance(value, Kept):
-        return value.model_copy(update={"ignore": (*value.ignore, *patterns)})
+    if isinstance(value, Scope) and (own := getattr(value, "ignore", None)) is not None:
+        return value.model_copy(update={"ignore": (*own, *patterns)})
     if isinstance(value, BaseModel):
         return value.model_copy(update={name: _ignoring(part, patterns) for name, part in value})
     if isinstance(value, tuple):
@@ -70,19 +71,3 @@ def _ignoring(value: Value, patterns: Sequence[str]) -> Value:
         parts = cast(dict[str, Any], value).items()
         return cast(Value, {name: _ignoring(one, patterns) for name, one in parts})
     return value
-
-
-def _find_source(agent: Agent, wanted: str) -> Source:
-    """Among today's sources, which may not have been read yet. A whole name beats a part."""
-    folded = wanted.casefold().rstrip("/")
-    names = [
-        (one, [name.casefold().rstrip("/") for name in (one.id, one.label, one.address)])
-        for one in agent.sources()
-    ]
-    found = [one for one, known in names if folded in known]
-    found = found or [one for one, known in names if folded in "\n".join(known[1:])]
-    if len(found) != 1:
-        labels = ", ".join(one.label for one in found or agent.sources()) or "none"
-        problem = "fits several sources" if found else "is no source"
-        raise UsageError(f"`{wanted}` {problem} of `{agent.name}`; choose from: {labels}")
-    return found[0]

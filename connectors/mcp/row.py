@@ -2,6 +2,7 @@
 
 import hashlib
 import json
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Annotated, Any, Literal, Self, cast
 
@@ -9,6 +10,7 @@ from pydantic import BeforeValidator, ConfigDict, Field, RootModel, model_valida
 
 from ...core import limits
 from ...core.definition import Definition
+from ...memory.snapshot import Snapshot
 from ..filling import PLACEHOLDER
 from ..levels import spoken_level
 from ..scope import Patterns, Scope
@@ -79,6 +81,13 @@ class McpSource:
         from .watching import watch
 
         return await watch(self.server, self.scope, known, context)
+
+    async def compare(
+        self, new: Snapshot, earlier: Sequence[Snapshot], context: Context
+    ) -> Reading:
+        from .watching import compare
+
+        return await compare(self.scope, new, earlier, context)
 
 
 class Grant(Definition):

@@ -2,7 +2,7 @@
 
 import asyncio
 import json
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from typing import Any, cast
 
@@ -29,6 +29,12 @@ async def watch(server: str, call: McpCall, known: Known, context: Context) -> R
     if snapshot.sha256 == known.latest_sha256:
         return Reading("unchanged")
     earlier = await asyncio.to_thread(known.load_snapshots)
+    return await compare(call, snapshot, earlier, context)
+
+
+async def compare(
+    call: McpCall, snapshot: Snapshot, earlier: Sequence[Snapshot], context: Context
+) -> Reading:
     isolation = context.shared.use(Isolation)
     if not earlier:
         begins = await isolation.call(excerpt, snapshot.body)

@@ -1,11 +1,13 @@
 """The `notion` row of an access list. Light: the SDK loads only when a page is read."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
 from pydantic import ConfigDict, field_validator, model_validator
 
 from ...core.definition import Definition
+from ...memory.snapshot import Snapshot
 from ..scope import Patterns, Scope
 from ..source import Context, Known, Reading, Source
 from ..tool import Bench, Tool
@@ -74,6 +76,13 @@ class NotionSource:
         from .watching import watch
 
         return await watch(self.scope, known, context)
+
+    async def compare(
+        self, new: Snapshot, earlier: Sequence[Snapshot], context: Context
+    ) -> Reading:
+        from .watching import compare_stored
+
+        return await compare_stored(self.scope, new, earlier, context)
 
 
 class NotionRow(Definition):

@@ -1,6 +1,8 @@
 """One read of a Notion page or database. Edit times are not trusted, so all of it is read."""
 
 import asyncio
+import json
+from collections.abc import Sequence
 
 from ...core.errors import UnreadableError
 from ...memory.snapshot import Snapshot
@@ -14,26 +16,40 @@ from .snapshots import compare_pages, compare_rows, excerpt, snapshot_of
 
 async def watch(page: NotionPage, known: Known, context: Context) -> Reading:
     kind, snapshot = await _take(page, known, context)
-    cursor = {"kind": kind}
     if snapshot.sha256 == known.latest_sha256:
-        return Reading("unchanged", cursor)
-    earlier = await asyncio.to_thread(known.load_snapshots)
-    isolation = context.shared.use(Isolation)
+        return Reading("unchanged", {"kind": kind})
+    earlier = (
+        await asyncio.to_thread(known.load_snapshots) if kind == known.cursor.get("kind") else ()
+    )
     try:
-        if not earlier or kind != known.cursor.get("kind"):
-            begins = await isolation.call(excerpt, snapshot.body, page.ignore)
-            return Reading("baseline", cursor, snapshot, excerpt=begins)
-        sides = (earlier[-1].body, snapshot.body)
-        if kind == "page":
-            found = await isolation.call(compare_pages, *sides, page.ignore, page.strict)
-        else:
-            found = await isolation.call(compare_rows, *sides, page.ignore)
+        return await _compare(page, kind, snapshot, earlier, context)
     except TooSlowError as error:
         if not page.ignore:
             raise
         raise UnreadableError(
             f"{error}; in `ignore`, avoid a repeat inside a repeat, such as (a+)+"
         ) from None
+
+
+async def compare_stored(
+    page: NotionPage, snapshot: Snapshot, earlier: Sequence[Snapshot], context: Context
+) -> Reading:
+    kind = (await asyncio.to_thread(json.loads, snapshot.body))["object"]
+    return await _compare(page, kind, snapshot, earlier, context)
+
+
+async def _compare(
+    page: NotionPage, kind: str, snapshot: Snapshot, earlier: Sequence[Snapshot], context: Context
+) -> Reading:
+    cursor, isolation = {"kind": kind}, context.shared.use(Isolation)
+    if not earlier:
+        begins = await isolation.call(excerpt, snapshot.body, page.ignore)
+        return Reading("baseline", cursor, snapshot, excerpt=begins)
+    sides = (earlier[-1].body, snapshot.body)
+    if kind == "page":
+        found = await isolation.call(compare_pages, *sides, page.ignore, page.strict)
+    else:
+        found = await isolation.call(compare_rows, *sides, page.ignore)
     outcome = "changed" if found.changes else "unchanged"
     return Reading(outcome, cursor, snapshot, found.changes, found.noise)
 

@@ -1,5 +1,6 @@
 """A page as a source. It is cheap to make one: the fetcher loads only when it is read."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
 from urllib.parse import urlsplit
@@ -50,6 +51,22 @@ class PageSource:
         from .watching import watch_page
 
         return await watch_page(self.page, known, context)
+
+    async def compare(
+        self, new: Snapshot, earlier: Sequence[Snapshot], context: Context
+    ) -> Reading:
+        from ..isolation import Isolation
+        from .examining import Baseline, Extraction, examine
+
+        page, isolation = self.page, context.shared.use(Isolation)
+        options = Extraction(
+            select=page.select, exclude=page.exclude, ignore=page.ignore, strict=page.strict
+        )
+        found = await isolation.call(examine, new, earlier, options, new_rules=False)
+        if isinstance(found, Baseline):
+            return Reading("baseline", snapshot=new, excerpt=found.excerpt)
+        outcome = "changed" if found.changes else "unchanged"
+        return Reading(outcome, snapshot=new, changes=found.changes, noise=found.noise)
 
 
 async def fetch_page(page: "Page", context: Context) -> Snapshot:

@@ -137,7 +137,7 @@ def test_context_waits_for_news_and_one_source_can_be_chosen(acme, replay, site)
     assert len(found.runs[1].would.reported) == 2
     assert [one.label for one in replay(source="pricing").runs[1].was.reported] == ["Pricing"]
     assert verdicts(replay(source="team")) == ["same", "same"]
-    with pytest.raises(UsageError, match="choose from: Pricing, Team"):
+    with pytest.raises(UsageError, match=r"choose from:\s+Pricing .*\s+Team"):
         replay(source="jobs")
 
 
