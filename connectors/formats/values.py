@@ -98,14 +98,18 @@ def label(item: Any, key: str) -> str:
 def pieces(
     value: Any, name: str = "", skips: Callable[[str], bool] | None = None, *, sort: bool = False
 ) -> Iterator[str]:
-    """Each value after its path, as in `user.login: ann`. What names an item comes first.
+    """Each value after its path, as in `user.login: ann`. Names lead, and nested values come last.
 
     With `sort`, the order of a field's list makes no difference, unless it holds figures.
     """
     if isinstance(value, dict):
         fields = fields_of(value)
-        for key in sorted(fields, key=lambda key: (key not in TITLES, key not in NUMBERS, key)):
-            if isinstance(fields[key], dict | list) or not (skips and skips(key)):
+        order = [
+            (key not in TITLES, key not in NUMBERS, isinstance(one, dict | list), key)
+            for key, one in fields.items()
+        ]
+        for _, _, is_nested, key in sorted(order):
+            if is_nested or not (skips and skips(key)):
                 yield from pieces(fields[key], f"{name}.{key}" if name else key, skips, sort=sort)
     elif isinstance(value, list):
         items = items_of(value)

@@ -68,3 +68,8 @@ def test_a_tenth_minor_version_is_not_a_respelled_figure():
 def test_css_into_a_feed_selects_its_fields(css, fields):
     versions = rss(1), rss(2, 1)
     assert told(*versions, select=css) == told(*versions, select=fields) != []
+
+
+def test_a_new_item_tells_its_own_fields_before_those_it_nests():
+    release = {"author": {"login": "bot"}, "body": "Fixes", "name": "v2"}
+    assert told("[]", json.dumps([release]))[0][2] == "name: v2 | body: Fixes | author.login: bot"
