@@ -15,6 +15,10 @@ _TEXT = """array_to_string(list_transform(
     from_json(document -> 'lines', '[{"pieces": [{"text": "VARCHAR"}]}]'),
     lambda line: array_to_string(list_transform(line.pieces, lambda piece: piece.text), '')
 ), ' · ')"""
+_WORDS = """lower(concat(
+    document ->> 'title', array_to_string(document ->> '$.lines[*].pieces[*].text', '')))"""
+# What stands between lines, and what DuckDB and Python put in lower case differently.
+_UNLIKE = re.compile("[·ς\u0307]")
 
 
 @dataclass(frozen=True, slots=True)
@@ -32,7 +36,7 @@ class Listed:
     def holds(self, terms: Sequence[str]) -> bool:
         if not terms:
             return True
-        folded = f"{self.title} {self.text}".lower()
+        folded = f"{self.title}\n{self.text}".lower()
         return all(term in folded for term in terms)
 
 
@@ -40,15 +44,17 @@ def listed(
     transaction: Transaction, count: int, terms: Sequence[str] = (), before: Place | None = None
 ) -> list[Listed]:
     """Those that hold every one of `terms`, which are in lower case."""
-    # Looking in the stored JSON first spares taking most documents apart.
-    words = sorted({word for term in terms for word in re.findall(r"\w+", term)})
-    likely = ["true", *["contains(lower(document::VARCHAR), ?)"] * len(words)]
+    # DuckDB narrows the choice cheaply, and `holds` has the last word.
+    parts = sorted({part.strip() for term in terms for part in _UNLIKE.split(term)})
+    likely = ["true", *["contains(words, ?)"] * len(parts)]
     likely += ["(created < ? OR created = ? AND id < ?)"] * bool(before)
     found: list[Listed] = []
     ids = transaction.column(
-        f"SELECT id FROM reports WHERE {' AND '.join(likely)} ORDER BY created DESC, id DESC"
-        + f" LIMIT {count}" * (not terms),
-        *words,
+        f"SELECT id FROM (SELECT id, created, {_WORDS} AS words FROM reports)"
+        f" WHERE {' AND '.join(likely)} ORDER BY created DESC, id DESC"
+        + f" LIMIT {count}"
+        * (not terms),
+        *parts,
         *((before[0], *before) if before else ()),
     )
     start, size = 0, count

@@ -1,5 +1,6 @@
 """A stretch of what stands behind one report or one run, which may be very long."""
 
+import json
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Generic, TypeVar
@@ -48,6 +49,19 @@ def feedback_on(transaction: Transaction, report: str) -> Slice[Feedback]:
 
 def evidence_numbered(transaction: Transaction, number: int) -> Evidence | None:
     return next(iter(transaction.records(Evidence, "FROM evidence WHERE id = ?", number)), None)
+
+
+def edits_up_to(transaction: Transaction, changes: Sequence[Evidence]) -> list[Evidence]:
+    """The latest of the same sources. Those under other headings may have renamed one."""
+    among = "IN (SELECT unnest(from_json(?, '[\"VARCHAR\"]')))"
+    return transaction.records(
+        Evidence,
+        f"FROM evidence WHERE id <= ? AND source {among}"
+        " AND greatest(length(before), length(after)) <= ?"
+        f" ORDER BY section {among} DESC, id DESC LIMIT {limits.CHART_CHANGES}",
+        *(max(one.id for one in changes), json.dumps([one.source for one in changes])),
+        *(limits.TREND_LINE_CHARACTERS, json.dumps([one.section for one in changes])),
+    )
 
 
 def _slice(

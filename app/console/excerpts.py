@@ -3,7 +3,6 @@
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass
-from os.path import commonprefix
 
 from ...agents.reports.changes import clip
 from ...connectors.comparison.words import Span, mark_words
@@ -53,4 +52,6 @@ def _finder(terms: Sequence[str]) -> re.Pattern[str]:
 
 
 def _spare(one: str, other: str) -> int:
-    return max(0, len(commonprefix([one, other])) - _CONTEXT)
+    """How much of the start that they share can go."""
+    differing = (n for n, (a, b) in enumerate(zip(one, other, strict=False)) if a != b)
+    return max(0, next(differing, min(len(one), len(other))) - _CONTEXT)

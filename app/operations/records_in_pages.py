@@ -8,13 +8,11 @@ from ...agents.history import result_of
 from ...agents.results import Report, RunResult
 from ...agents.trends.timelines import Timeline, timelines
 from ...agents.workspace import Workspace
-from ...core import limits
 from ...core.errors import UsageError
 from ...memory import reports, runs, slices, steps
 from ...memory.database import Transaction
 from ...memory.evidence import Evidence
 from ...memory.feedback import Feedback
-from ...memory.past_changes import past_changes
 from ...memory.runs import NoiseRecord
 from ...memory.slices import Slice
 from ...memory.steps import Step
@@ -86,13 +84,9 @@ def find_evidence(workspace: Workspace, name: str, number: int) -> Evidence | No
 
 
 def _past(transaction: Transaction, shown: Sequence[Evidence]) -> list[Evidence]:
-    """The latest changes under the headings shown, then others, which may have renamed one."""
     changes = [one for one in shown if one.is_change and any(map(str.isdigit, one.after))]
-    if not changes:
-        return []
-    sections = {one.section for one in changes}
-    past = sorted(past_changes(transaction, changes), key=lambda one: one.section in sections)
-    return sorted({*past[-limits.CHART_CHANGES :], *changes}, key=lambda one: one.id)
+    past = slices.edits_up_to(transaction, changes) if changes else []
+    return sorted({*past, *changes}, key=lambda one: one.id)
 
 
 def _histories(past: Sequence[Evidence], shown: Sequence[Evidence]) -> Histories:
