@@ -1,9 +1,6 @@
 from datetime import UTC, datetime, timedelta
 
 import pytest
-from support.console import PREFECT_URL
-from support.watching import page
-from support.workspaces import write_agent
 
 from lookout.agents.history import store_of
 from lookout.app.operations.dreams import recent_feedback
@@ -13,6 +10,9 @@ from lookout.memory.document import Document, Line, Piece
 from lookout.memory.evidence import Evidence
 from lookout.memory.reports import ReportRecord
 from lookout.memory.runs import NoiseRecord, RunRecord
+from support.console import PREFECT_URL
+from support.watching import page
+from support.workspaces import write_agent
 
 MARKUP = "<img src=x onerror=alert(1)>"
 START = datetime(2026, 3, 1, tzinfo=UTC)

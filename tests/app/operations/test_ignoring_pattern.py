@@ -8,9 +8,9 @@ from lookout.app.operations.ignoring_pattern import propose_pattern, without_mat
 
 # Before, after, what else the rule must hide, and what it must leave.
 CASES = [
-    ("12 seats left at $20", "9 seats left at $20", "1,204 seats left at $20", "9 seats left at $25"),
+    ("12 left at $20", "9 left at $20", "1,204 left at $20", "9 left at $25"),
     ("Meet us in Paris.", "Meet us in Oslo.", "Meet us in Köln.", "Meet us in Oslo. Prices rise."),
-    ("Offer ends 5 May: $20", "Offer ends 6 May: $20", "Offer ends 1 June: $20", "Offer ends 6 May: $9"),
+    ("Ends 5 May: $20", "Ends 6 May: $20", "Ends 1 June: $20", "Ends 6 May: $9"),
     ("As of 2027-03-01", "As of 2027-03-02", "As of 2028-11-30", "As of today"),
     ("Build 3fa9c21", "Build 77b0e1d", "Build 0a1b2c3", "Build failed"),
     ("stock: 5", "stock: 6", "stock: 70", "restock: 6"),
