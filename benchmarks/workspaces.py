@@ -214,7 +214,7 @@ class _History:
         transaction.execute(
             """
             INSERT INTO runs BY NAME
-            SELECT hours.id, 'schedule' AS trigger, started, started + INTERVAL 1 SECOND AS finished,
+            SELECT hours.id, 'schedule' AS trigger, started, started + to_seconds(1) AS finished,
                 if(reports.id IS NULL, 'no_change', 'success') AS status, reports.id AS report
             FROM (
                 SELECT md5(? || ' ' || range)::UUID::VARCHAR AS id,
@@ -229,7 +229,8 @@ class _History:
             """
             INSERT INTO checks BY NAME
             SELECT runs.id AS run, started AS checked, sources.id AS source, address, sources.label,
-                sources.link, sha256, (evidence.id IS NOT NULL)::INTEGER AS changes, changes AS noise,
+                sources.link, sha256, (evidence.id IS NOT NULL)::INTEGER AS changes,
+                changes AS noise,
                 CASE WHEN changes > 0 THEN 'changed' WHEN started = ? THEN 'baseline'
                     ELSE 'unchanged' END AS outcome
             FROM runs CROSS JOIN sources

@@ -16,6 +16,7 @@ from ...agents.workspace import Workspace
 from ...core import limits
 from ...core.errors import LookoutError
 from ..operations.board import Board
+from ..operations.launching import Launches
 from .address import Address
 from .templating import templates
 
@@ -34,6 +35,7 @@ class Setup:
     prefect_url: str
     password: str = field(repr=False)
     board: Board
+    launches: Launches = field(default_factory=Launches)
     guessing: asyncio.Lock = field(default_factory=asyncio.Lock)  # one password at a time
 
 

@@ -6,12 +6,13 @@ briefly, and then shows what the last one found.
 """
 
 import threading
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor, wait
 from dataclasses import dataclass, field
 from functools import cache
+from pathlib import Path
 
-from ...agents.routing import Owner, check_group, destinations_of, is_member
+from ...agents.routing import Owner, check_group, is_member
 from ...agents.workspace import Workspace
 from ...core.errors import LookoutError
 from ...memory import due
@@ -19,7 +20,17 @@ from ...memory.database import Database
 from ...memory.outbox import Delivery
 from ...memory.store import AgentStore
 from .stamps import Kept, folders_in, stamp_of, stamp_of_named
-from .standing import Defined, Standing, Stored, as_addressed, deleted, read_defined, read_stored
+from .standing import (
+    Defined,
+    Standing,
+    Stored,
+    as_addressed,
+    deleted,
+    names_of,
+    read_agent_store,
+    read_defined,
+    read_stored,
+)
 
 _AFTER_A_WRITE_SECONDS = 2
 
@@ -30,6 +41,7 @@ class GroupStanding:
     members: Sequence[str]
     problem: str | None = None
     undelivered: Sequence[Delivery] = ()
+    targets: Sequence[str] = ()
 
 
 @dataclass(frozen=True)
@@ -82,6 +94,14 @@ class Board:
             return found
         raise workspace.unknown_agent(name)
 
+    def undelivered(self, owner: Owner) -> Sequence[Delivery]:
+        """As it is now."""
+        if owner.kind == "agent":
+            return self.standing(owner.name).undelivered
+        return [
+            row for one in self.sweep().groups if one.name == owner.name for row in one.undelivered
+        ]
+
     def refresh(self) -> Future[View]:
         """Asks for a sweep that begins after this call, and does not wait."""
         with self._lock:
@@ -129,7 +149,7 @@ class _Shelves:
     defined: Kept[Defined] = field(default_factory=Kept[Defined])
     stored: Kept[Stored] = field(default_factory=Kept[Stored])
     of_groups: Kept[Stored] = field(default_factory=Kept[Stored])
-    standings: dict[str, Standing] = field(default_factory=dict[str, Standing])
+    folders: Kept[set[str]] = field(default_factory=Kept[set[str]])
 
 
 class _Reading:
@@ -140,8 +160,8 @@ class _Reading:
         self._shelves = shelves
         self._settings_stamp = stamp_of_named(workspace.root, "lookout")
         self._data = workspace.agent_data_dir("any").parent
-        self._with_data = folders_in(self._data)
-        self.names = sorted(folders_in(workspace.agents_dir) | self._with_data)
+        self._with_data = self._folders(self._data)
+        self.names = sorted(self._folders(workspace.agents_dir) | self._with_data)
         self.settings = cache(workspace.settings)
 
     def standing(self, name: str) -> Standing | None:
@@ -156,12 +176,9 @@ class _Reading:
             defined = deleted(name)
         else:
             return None
-        stored = _stored(shelves.stored, name, AgentStore(self._data / name))
-        last = shelves.standings.get(name)
-        if last and last.defined is defined and last.stored is stored:
-            return last  # with what it has worked out
-        shelves.standings[name] = standing = Standing(name, defined, stored)
-        return standing
+        store = AgentStore(self._data / name)
+        stored = _stored(shelves.stored, name, store, lambda: read_agent_store(workspace, name))
+        return Standing(name, defined, stored)
 
     def group(self, name: str, standings: Mapping[str, Standing]) -> GroupStanding:
         from ...agents.outboxes import outbox_of
@@ -169,18 +186,22 @@ class _Reading:
         agents = [one.agent for one in standings.values() if not one.defined.is_deleted]
         members = [agent.name for agent in agents if agent and is_member(agent, name)]
         store = outbox_of(self._workspace, Owner("group", name))
-        stored = _stored(self._shelves.of_groups, name, store)
-        rows = as_addressed(stored.unsent, destinations_of(self.settings().groups[name].deliver))
+        stored = _stored(self._shelves.of_groups, name, store, lambda: read_stored(store))
+        targets, problem = names_of(self.settings().groups[name].deliver), stored.problem
         try:
             check_group(self._workspace, name, self.settings(), agents)
         except LookoutError as error:
-            return GroupStanding(name, members, str(error), rows)
-        return GroupStanding(name, members, stored.problem, rows)
+            problem = str(error)
+        rows = as_addressed(stored.unsent, targets)
+        return GroupStanding(name, members, problem, rows, list(targets.values()))
+
+    def _folders(self, parent: Path) -> set[str]:
+        return self._shelves.folders.get(str(parent), stamp_of(parent), lambda: folders_in(parent))
 
 
-def _stored(shelf: Kept[Stored], name: str, store: Database) -> Stored:
+def _stored(shelf: Kept[Stored], name: str, store: Database, read: Callable[[], Stored]) -> Stored:
     files = (store.path, f"{store.path}.wal", f"{store.path.parent}/{due.NAME}")
-    stored = shelf.get(name, stamp_of(*files), lambda: read_stored(store))
+    stored = shelf.get(name, stamp_of(*files), read)
     if stored.problem:  # it may only have been held by someone else
         shelf.forget(name)
     return stored

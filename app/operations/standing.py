@@ -1,19 +1,24 @@
 """What one agent looks like: its definition and the latest of its store, each read in one go."""
 
-from collections.abc import Callable, Collection, Mapping, Sequence
-from dataclasses import dataclass, field
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
+from contextlib import suppress
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Literal
 
+from filelock import Timeout
+
 from ...agents.definition import Agent
+from ...agents.history import store_of
 from ...agents.routing import agent_targets, destinations_of
 from ...agents.settings import Settings
 from ...agents.workspace import Workspace
+from ...connectors.targets import Target
 from ...core import limits
 from ...core.errors import LookoutError, StoreError
 from ...memory import brains, dreams, due, outbox, proposals, runs, sources
 from ...memory.database import Database
-from ...memory.dreams import DreamRecord
+from ...memory.dreams import KILLED, DreamRecord
 from ...memory.outbox import Delivery
 from ...memory.report_listing import Listed, listed
 from ...memory.runs import RunRecord
@@ -31,7 +36,7 @@ class Defined:
     problem: str | None = None
     is_deleted: bool = False
     sources: Sequence[str] = ()
-    destinations: Collection[str] = ()
+    destinations: Mapping[str, str] = field(default_factory=dict[str, str])  # names, by key
 
 
 @dataclass(frozen=True)
@@ -75,6 +80,10 @@ class Standing:
     def last_run(self) -> RunRecord | None:
         return next(iter(self.stored.runs), None)
 
+    @property
+    def last_ended(self) -> RunRecord | None:
+        return next((run for run in self.stored.runs if run.status != "running"), None)
+
     @cached_property
     def failing(self) -> list[SourceState]:
         states = self.stored.sources.values()
@@ -86,6 +95,11 @@ class Standing:
         return as_addressed(self.stored.unsent, self.defined.destinations) if self.agent else []
 
 
+def names_of(targets: Iterable[Target]) -> dict[str, str]:
+    """Each destination's name, by its key."""
+    return {key: one.name for key, one in destinations_of(targets).items()}
+
+
 def as_addressed(rows: Sequence[Delivery], destinations: Collection[str]) -> list[Delivery]:
     return [row if row.destination in destinations else row.dropped() for row in rows]
 
@@ -93,7 +107,7 @@ def as_addressed(rows: Sequence[Delivery], destinations: Collection[str]) -> lis
 def read_defined(workspace: Workspace, name: str, settings: Callable[[], Settings]) -> Defined:
     try:
         agent = workspace.agent(name)
-        destinations = frozenset(destinations_of(agent_targets(workspace, agent, settings())))
+        destinations = names_of(agent_targets(workspace, agent, settings()))
     except (LookoutError, OSError) as error:
         return Defined(problem=str(error))
     watched = [source.id for source in agent.sources()]
@@ -106,6 +120,21 @@ def deleted(name: str) -> Defined:
         f" or set the data aside with `lookout remove {name}`"
     )
     return Defined(problem=problem, is_deleted=True)
+
+
+def read_agent_store(workspace: Workspace, name: str) -> Stored:
+    """A run that was killed reads as running until the next begins, but its lock is free."""
+    store = store_of(workspace, name)
+    stored = read_stored(store)
+    if any(run.status == "running" for run in stored.runs):
+        with suppress(Timeout), workspace.run_lock(name).acquire(blocking=False):
+            stored = read_stored(store)  # it may have ended meanwhile
+            return replace(stored, runs=[_as_ended(run) for run in stored.runs])
+    return stored
+
+
+def _as_ended(run: RunRecord) -> RunRecord:
+    return replace(run, status="failed", error=KILLED) if run.status == "running" else run
 
 
 def read_stored(store: Database) -> Stored:

@@ -1,12 +1,12 @@
 """What needs a person's attention, in words."""
 
-from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Literal
 from zoneinfo import ZoneInfo
 
 from ...memory.outbox import Delivery
+from .health import stuck_among
 
 if TYPE_CHECKING:
     from .status import AgentStatus, GroupStatus
@@ -48,16 +48,13 @@ def stranded_fix(name: str) -> str:
 
 
 def _undelivered(owner: str, rows: Sequence[Delivery]) -> Iterator[Trouble]:
-    alike: dict[tuple[str, bool], list[Delivery]] = defaultdict(list)
-    for row in rows:
-        alike[row.target, row.is_waiting].append(row)
-    for (target, is_waiting), same in alike.items():
-        count = f"{owner}: {len(same):,} {'delivery' if len(same) == 1 else 'deliveries'}"
-        if is_waiting:
-            reason = same[0].error or "not tried yet"
-            yield Trouble("warning", f"{count} waiting for {target}: {reason}")
+    for one in stuck_among(rows):
+        count = f"{owner}: {one.count:,} {'delivery' if one.count == 1 else 'deliveries'}"
+        if one.is_waiting:
+            reason = one.error or "not tried yet"
+            yield Trouble("warning", f"{count} waiting for {one.target}: {reason}")
         else:
             fix = "Mend that, then run `lookout deliveries retry`."
-            if same[-1].is_dropped:
+            if one.is_dropped:
                 fix = stranded_fix(owner.removeprefix("group "))
-            yield Trouble("problem", f"{count} to {target} failed: {same[-1].error}\n{fix}")
+            yield Trouble("problem", f"{count} to {one.target} failed: {one.error}\n{fix}")

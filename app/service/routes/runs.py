@@ -12,12 +12,11 @@ from pydantic import BaseModel
 
 from ....agents.approvals.prompts import Answer
 from ....agents.routing import Owner
-from ....core.errors import DefinitionError
 from ....flows.ask import ask_agent
 from ....flows.dream import dream_agent
 from ....flows.insights import refresh_insights
-from ....flows.plans import run_plan
 from ....flows.runtime import Runtime
+from ...operations.launching import create_run
 from ..prompting import Follower, OpenPrompts
 from . import TheRuntime
 
@@ -57,10 +56,7 @@ class Reply(BaseModel):
 async def start_run(
     request: RunRequest, runtime: TheRuntime, prompts: ThePrompts
 ) -> StreamingResponse:
-    plan = await asyncio.to_thread(run_plan, runtime.host.workspace, request.agent)
-    if plan.problem:
-        raise DefinitionError(plan.problem)
-    flow_run = await runtime.deployments.create_run(plan, force=request.force)
+    flow_run = await create_run(runtime, request.agent, force=request.force)
     return _follow(flow_run, request, runtime, prompts)
 
 
