@@ -1,18 +1,24 @@
 """An agent's Brains, as something to search."""
 
+import json
 from collections.abc import Hashable
-from dataclasses import dataclass
+from datetime import UTC, datetime, timedelta
 from functools import lru_cache
 from pathlib import Path
 
 from .brains import LIVE
+from .database import Transaction
 from .search.corpus import Passage
 from .store import AgentStore
 
+_VERSION = "hash(id, title, content, created)"
+_EPOCH = datetime.fromtimestamp(0, UTC)
 
-@dataclass(frozen=True)
+
 class BrainsCorpus:
-    store: AgentStore
+    def __init__(self, store: AgentStore) -> None:
+        self.store = store
+        self._held: dict[int, Passage] = {}  # by version
 
     @property
     def name(self) -> str:
@@ -31,12 +37,30 @@ class BrainsCorpus:
         return _revisions(self.folder, (file.st_ino, file.st_mtime_ns, file.st_size, was_cut_short))
 
     def passages(self) -> list[Passage]:
-        query = (
-            "SELECT id AS key, title, content AS text, created"
-            f" FROM memories WHERE {LIVE} ORDER BY position"
-        )
+        """Reads the text of those alone that have changed since this corpus last gave them."""
         with self.store.reading() as transaction:
-            return transaction.records(Passage, query)
+            query = f"SELECT list({_VERSION} ORDER BY position) FROM memories WHERE {LIVE}"
+            versions: list[int] = transaction.value(query) or []
+            held = self._held
+            if missing := [one for one in versions if one not in held]:
+                held = held | _read(transaction, missing if held else None)
+        passages = [held[one] for one in versions]
+        self._held = dict(zip(versions, passages, strict=True))  # what is gone leaves memory
+        return passages
+
+
+def _read(transaction: Transaction, versions: list[int] | None) -> dict[int, Passage]:
+    """With None, all."""
+    among = f"""AND {_VERSION} IN (SELECT unnest(from_json(?, '["UBIGINT"]')))"""
+    rows = transaction.tuples(
+        f"SELECT {_VERSION}, id, title, content, epoch_us(created) FROM memories"
+        f" WHERE {LIVE} {among if versions else ''}",
+        *([json.dumps(versions)] if versions else []),
+    )
+    return {
+        version: Passage(key, title, text, _EPOCH + timedelta(microseconds=created))
+        for version, key, title, text, created in rows
+    }
 
 
 @lru_cache(maxsize=4096)

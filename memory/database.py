@@ -49,6 +49,11 @@ class Transaction:
             for row in self._connection.fetchall()
         ]
 
+    def tuples(self, sql: str, *parameters: object) -> list[tuple[Any, ...]]:
+        """Several times quicker for many rows, since times and JSON come as they are stored."""
+        self.execute(sql, *parameters)
+        return self._connection.fetchall()
+
     def records(self, kind: type[Record], sql: str, *parameters: object) -> list[Record]:
         return [kind(**row) for row in self.rows(sql, *parameters)]
 

@@ -1,6 +1,6 @@
 """A corpus in memory, ready to be searched. It follows a change without starting over."""
 
-from collections import Counter
+from array import array
 from collections.abc import Container, Hashable, Sequence
 from typing import NamedTuple
 
@@ -11,7 +11,7 @@ from .corpus import Corpus, Passage
 from .meanings import Meanings
 from .ranking import Matches, Weights, fused
 from .terms import Splitter, query_terms
-from .words import Words
+from .words import Slots, Words
 
 _BYTES_A_PASSAGE = 500  # beside its text
 _NEARNESS = 0.2  # of the way from an unrelated text's cosine up to 1
@@ -112,35 +112,47 @@ class Index:
     def _hold(self, passages: Sequence[Passage]) -> None:
         if len(self._hashes) > 2 * len(passages) + 1000:  # most slots are empty
             self._clear()
-        splitter = Splitter()
-        for passage in self._slots.keys() - passages:
-            slot, title = self._slots.pop(passage), splitter.terms(passage.title)
-            self._words.remove(slot, title + splitter.terms(passage.text))
-            self._titles.remove(slot, title)
-            self._hashes[slot] = b""
-            self._characters -= len(passage.text)
-        for passage in passages:
-            if passage not in self._slots:
-                self._slots[passage], title = len(self._hashes), splitter.terms(passage.title)
-                self._words.add(title + splitter.terms(passage.text))
-                self._titles.add(title)
-                self._hashes.append(content_hash(passage))
-                self._characters += len(passage.text)
-        self._arrange(passages)
+        splitter, slot_of = Splitter(), self._slots.get
+        slots = np.array([slot_of(one, -1) for one in passages], np.intp)
+        for place in np.flatnonzero(~np.isin(self._order, slots)).tolist():
+            self._remove(self._passages[place], splitter)
+        for place in np.flatnonzero(slots < 0).tolist():
+            slots[place] = self._add(passages[place], splitter)
+        self._arrange(passages, slots)
 
-    def _arrange(self, passages: Sequence[Passage]) -> None:
-        seconds = np.array([one.created.timestamp() if one.created else np.nan for one in passages])
+    def _add(self, passage: Passage, splitter: Splitter) -> int:
+        self._slots[passage] = slot = len(self._hashes)
+        title = splitter.terms(passage.title)
+        self._words.add(title + splitter.terms(passage.text))
+        self._titles.add(title)
+        self._hashes.append(content_hash(passage))
+        self._times.append(passage.created.timestamp() if passage.created else np.nan)
+        self._title_hashes.append(hash(passage.title))
+        self._characters += len(passage.text)
+        return slot
+
+    def _remove(self, passage: Passage, splitter: Splitter) -> None:
+        slot, title = self._slots.pop(passage), splitter.terms(passage.title)
+        self._words.remove(slot, title + splitter.terms(passage.text))
+        self._titles.remove(slot, title)
+        self._hashes[slot] = b""
+        self._characters -= len(passage.text)
+
+    def _arrange(self, passages: Sequence[Passage], slots: Slots) -> None:
+        seconds = np.array(self._times, np.float64)[slots]
         by_time = np.argsort(seconds, kind="stable")
-        self._passages: list[Passage] = [passages[int(place)] for place in by_time]
-        self._seconds = seconds[by_time]
-        self._order = np.array([self._slots[one] for one in self._passages], np.intp)
-        titles = Counter(one.title for one in passages)
-        self._is_part = np.array([titles[one.title] > 1 for one in self._passages], bool)
+        places: list[int] = by_time.tolist()
+        self._passages: list[Passage] = [passages[place] for place in places]
+        self._seconds, self._order = seconds[by_time], slots[by_time]
+        titles = np.array(self._title_hashes, np.int64)[self._order]
+        _, which, counts = np.unique(titles, return_inverse=True, return_counts=True)
+        self._is_part = counts[which] > 1
         self._rows = None
 
     def _clear(self) -> None:
         self._words, self._titles = Words(), Words()
         self._slots: dict[Passage, int] = {}
-        self._hashes: list[bytes] = []  # by slot
+        self._hashes: list[bytes] = []  # by slot, as the next two
+        self._times, self._title_hashes = array("d"), array("q")
         self._characters = 0
-        self._arrange([])
+        self._arrange([], np.empty(0, np.intp))

@@ -20,6 +20,7 @@ _PART = re.compile(rf"{_LETTER}+|\d+(?:[.,]\d+)*")
 _ACCENT = re.compile("[\u0300-\u036f\u00ad]")
 _CONTRACTION = re.compile("(?<=[a-z])(?:n['\u2019]t|['\u2019](?:s|d|m|ll|re|ve))\\b")
 _THOUSANDS = re.compile(r"([1-9]\d{0,2}([.,])\d{3}(?:\2\d{3})*)(?:(?!\2)[.,](\d\d))?")
+_AROUND_A_WORD = '.,:;!?()"$'
 _COMMON = re.compile(
     "a|about|an|and|any|are|as|at|be|been|being|but|by|can|could|did|do|does|for|from|had|has|have"
     "|he|her|him|his|how|i|if|in|into|is|it|its|me|my|of|on|or|our|she|should|so|some|than|that|the"
@@ -36,6 +37,12 @@ class Splitter:
 
         @cache
         def of_chunk(chunk: str) -> tuple[str, ...]:
+            word = chunk.strip(_AROUND_A_WORD).lower()
+            if chunk.isascii() and len(word) <= limits.SEARCH_WORD_CHARACTERS:
+                if word.isalpha():  # most are, and need none of the patterns
+                    return (stem(word),)
+                if word.isdecimal():
+                    return (word,)
             return tuple(_terms(chunk, stem))
 
         self._of_chunk = of_chunk

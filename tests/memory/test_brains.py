@@ -192,3 +192,20 @@ def test_restoring_makes_no_duplicate(transaction):
             brains.restore(transaction, old.id, revision, START)
     brains.remove(transaction, new.id, by="operator")
     assert not brains.restore(transaction, old.id, None, START).deleted
+
+
+def test_a_corpus_reads_again_only_what_changed_and_agrees_with_a_new_one(store):
+    corpus = BrainsCorpus(store)
+    with store.writing() as transaction:
+        _, edited, gone = (brains.save(transaction, "", one, by="agent").memory for one in "abc")
+    before = corpus.passages()
+    with store.writing() as transaction:
+        brains.update(transaction, edited.id, 1, by="agent", content="B")
+        brains.remove(transaction, gone.id, by="agent")
+        added = brains.save(transaction, "", "d", by="agent").memory
+
+    after = corpus.passages()
+
+    assert after == BrainsCorpus(store).passages()
+    assert [one.text for one in after] == ["a", "B", "d"]
+    assert after[0] is before[0] and after[-1].created == added.created
