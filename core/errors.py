@@ -50,7 +50,7 @@ class ServiceError(LookoutError):
 
 
 class ConflictError(LookoutError):
-    """A memory is no longer at the revision that an edit named. Nothing was changed."""
+    """A memory or a file is no longer as an edit last saw it. Nothing was changed."""
 
 
 class OwnershipError(LookoutError):

@@ -30,7 +30,7 @@ def load_text(text: str, model: type[Model], path: Path | None = None) -> Model:
     """The same for text at hand. Without a `path`, errors name no file and no line."""
     # `from None` throughout: the libraries' own errors quote the file, secrets and all.
     try:
-        fitting = _fitted(text, model)
+        fitting = fitted(text, model)
     except FatalProblem as fatal:
         raise _error(path, [fatal.problem]) from None
     try:
@@ -43,7 +43,7 @@ def load_text(text: str, model: type[Model], path: Path | None = None) -> Model:
 
 
 @lru_cache(maxsize=32)
-def _fitted(text: str, model: type[BaseModel]) -> Fitting:
+def fitted(text: str, model: type[BaseModel]) -> Fitting:
     """A run asks for lookout.yaml several times, and parsing is nearly all of the cost."""
     return Fitting(parse(text), model)
 

@@ -1,9 +1,13 @@
-"""Changes one key of a definition, and keeps its comments, layout, line ends and encoding."""
+"""Changes a definition, and keeps its comments, layout, line ends and encoding."""
 
+import fcntl
+import hashlib
 import json
 import os
 import re
-from collections.abc import Sequence
+from collections.abc import Generator, Mapping, Sequence
+from contextlib import contextmanager, suppress
+from copy import deepcopy
 from difflib import SequenceMatcher
 from pathlib import Path
 from typing import Any, cast
@@ -11,143 +15,169 @@ from typing import Any, cast
 from pydantic import BaseModel
 
 from ...core import limits
-from ...core.errors import DefinitionError
+from ...core.errors import ConflictError, DefinitionError
 from ...core.files import write_atomically
-from . import load, load_text
-from .fitting import fold_key
+from . import fitted, load, load_text
 from .problems import FatalProblem
-from .splicing import as_scalar, is_null, with_entry, with_key, with_value, without_item
+from .reshaping import Reshaping
+from .spelling import in_flow
 from .syntax import parse, read_text
 
-Keys = tuple[str, ...]  # from the top of the file: a key, a name that a person chose, a key
+Keys = tuple[str | int, ...]  # from the top of the file; a number is a position in a list
 
 
 class Draft:
-    """A definition with changes that are not yet saved. The file must load, or be absent."""
+    """A definition with changes that are not yet saved. The file must load, or be absent.
 
-    def __init__(self, path: Path, model: type[BaseModel]) -> None:
+    Each change must leave a valid definition, or it raises `DefinitionError` and is not made.
+    So keys that depend on each other change together, by a `put` of the mapping that holds them.
+    """
+
+    def __init__(self, path: Path, model: type[BaseModel], expected: str | None = None) -> None:
+        """`expected` is the file's fingerprint when a person last saw it."""
         self.path, self._model = path, model
-        self._was = _settled((load(path, model) if path.exists() else model()).model_dump())
+        self.fingerprint = fingerprint_of(path)
+        _expect(path, self.fingerprint, expected)
+        if path.exists():
+            load(path, model)
         self._typed = read_text(path) if path.exists() else ""
         self._mended = self._text = "\n".join(parse(self._typed).lines)
 
-    def add_entry(self, keys: Keys, entry: str) -> None:
-        """To the list at `keys`, which is made if need be."""
-        listed = self._listed(keys)
-        if entry.casefold() in map(str.casefold, listed):
-            return
-        node = self._node(keys)
-        if not is_null(node) and node.id == "sequence":
-            self._text = with_entry(self._text, node, as_scalar(entry))
-        else:
-            self._put(keys, f"[{', '.join(map(as_scalar, [*listed, entry]))}]")
-        self._check(keys, [*listed, entry])
+    def written(self, keys: Keys = ()) -> Any:
+        """A copy of what the file says there, or None. Scalars are text, with no defaults."""
+        data = fitted(self._text, self._model).data
+        for key in keys:
+            try:
+                data = data[_spelled(data, key)]
+            except (LookupError, TypeError):
+                return None
+        return deepcopy(data)
 
-    def remove_entry(self, keys: Keys, entry: str) -> None:
-        listed = self._listed(keys)
-        kept = [one for one in listed if one.casefold() != entry.casefold()]
-        for _ in range(len(listed) - len(kept)):
-            if (node := self._node(keys)) is not None and node.id == "sequence":
-                spelled = [str(one.value).casefold() for one in node.value]
-                self._text = without_item(self._text, node, spelled.index(entry.casefold()))
-        if listed and not kept:
-            self._cut(keys)
-        self._check(keys, kept)
+    def put(self, keys: Keys, value: object) -> None:
+        """Text, a number, a switch, a list or a mapping. Only the parts that differ are touched."""
+        self._become(_with(self.written(), keys, _plain(value)), keys)
 
     def set_value(self, keys: Keys, value: str | bool) -> None:
-        self._put(keys, as_scalar(value) if isinstance(value, str) else json.dumps(value))
-        self._check(keys, value)
+        self.put(keys, value)
 
     def remove_key(self, keys: Keys) -> None:
-        """With the keys above it that are left empty."""
-        self._cut(keys)
-        for depth in range(len(keys) - 1, 0, -1):
-            if is_null(node := self._node(keys[:depth])) or not node.value:
-                self._cut(keys[:depth])
-        self._check(keys, None)
+        """A key or an item of a list, with the keys above it that are left empty."""
+        if self.written(keys) is not None:
+            self._become(_without(self.written(), keys), keys)
 
-    def save(self) -> None:
-        if self._text != self._mended:
-            replace_text(self.path, self._as_typed())
+    def add_item(self, keys: Keys, item: object) -> None:
+        """To the end of the list at `keys`, which is made if need be."""
+        self.put(keys, [*(self.written(keys) or ()), item])
 
-    def _listed(self, keys: Keys) -> list[str]:
-        return list(_take(_settled(self._was), keys) or ())
+    def add_entry(self, keys: Keys, entry: str) -> None:
+        """To a list of names, unless it is there in any letter case."""
+        if entry.casefold() not in map(str.casefold, self.written(keys) or ()):
+            self.add_item(keys, entry)
 
-    def _trail(self, keys: Keys) -> tuple[Any, list[tuple[Any, int]]]:
-        """The last node reached, and the mapping and position of each key on the way."""
-        try:
-            node = parse(self._text).root
-        except FatalProblem:
-            raise self._too_intricate(keys) from None
-        trail: list[tuple[Any, int]] = []
-        for depth, key in enumerate(keys):
-            pairs: list[Any] = node.value if node is not None and node.id == "mapping" else []
-            fold = str.casefold if depth % 2 else fold_key
-            spelled = [fold(name.value) for name, _ in pairs]
-            if fold(key) not in spelled:
-                break
-            trail.append((node, position := spelled.index(fold(key))))
-            node = pairs[position][1]
-        return node, trail
+    def remove_entry(self, keys: Keys, entry: str) -> None:
+        listed: list[str] = self.written(keys) or []
+        kept = [one for one in listed if one.casefold() != entry.casefold()]
+        if kept:
+            self.put(keys, kept)
+        elif listed:  # the name above it, such as a group's, means something even when empty
+            self._become(_without(self.written(), keys, prunes=False), keys)
 
-    def _node(self, keys: Keys) -> Any:
-        node, trail = self._trail(keys)
-        return node if len(trail) == len(keys) else None
+    def loaded(self) -> Any:
+        """The definition as it would be once saved."""
+        return load_text(self._text, self._model)
 
-    def _put(self, keys: Keys, value: str) -> None:
-        node, trail = self._trail(keys)
-        missing = keys[len(trail) :]
-        if trail and (is_null(node) or not missing):
-            self._text = with_value(self._text, *trail[-1], missing, value)
+    @property
+    def is_changed(self) -> bool:
+        return self._text != self._mended
+
+    def save(self, expected: str | None = None) -> None:
+        """Raises `ConflictError` if the file changed since it was read, or since `expected`."""
+        _expect(self.path, self.fingerprint, expected)
+        if self.is_changed:
+            typed = self._as_typed(self._text)
+            self.fingerprint = replace_text(self.path, typed, self.fingerprint)
+            self._typed, self._mended = typed, self._text
+
+    def _become(self, data: dict[str, Any], keys: Keys) -> None:
+        """The file must then load as `data` does, or nothing changes."""
+        if len(in_flow(data).encode()) > limits.DEFINITION_BYTES:
+            raise self._too_large()
+        wanted = load_text(in_flow(data), self._model).model_dump()
+        for may_spread_text in (True, False):  # not every text survives as a block of lines
+            reshaping = Reshaping(self._text, may_spread_text=may_spread_text)
+            # An alias has the marks of its anchor, so a splice may land anywhere.
+            with suppress(FatalProblem, DefinitionError, IndexError):
+                reshaping.change(self.written(), data)
+                typed = self._as_typed(reshaping.text)
+                if len(typed.encode()) > limits.DEFINITION_BYTES:
+                    break
+                if load_text(typed, self._model).model_dump() == wanted:
+                    self._text = reshaping.text
+                    return
         else:
-            self._text = with_key(self._text, None if is_null(node) else node, missing, value)
+            raise DefinitionError(
+                f"{self.path}: `{'.'.join(map(str, keys))}` cannot be changed safely as it is "
+                "written, perhaps for an anchor or alias; change it by hand"
+            )
+        raise self._too_large()
 
-    def _cut(self, keys: Keys) -> None:
-        if len(trail := self._trail(keys)[1]) == len(keys):
-            self._text = without_item(self._text, *trail[-1])
+    def _too_large(self) -> DefinitionError:
+        return DefinitionError(f"{self.path}: would grow past its size limit; shorten it")
 
-    def _check(self, keys: Keys, wanted: object) -> None:
-        """The file must now say what was wanted, and otherwise just what it said."""
-        text = self._as_typed()
-        if len(text.encode()) > limits.DEFINITION_BYTES:
-            raise DefinitionError(f"{self.path}: would grow past its size limit; shorten it")
-        try:
-            now = _settled(load_text(text, self._model).model_dump())
-        except DefinitionError:
-            raise self._too_intricate(keys) from None
-        rest_now, rest_before = _settled(now), _settled(self._was)
-        found = _take(rest_now, keys)
-        _take(rest_before, keys)
-        if (wanted is not None and found != wanted) or not _agree(rest_before, rest_now, keys):
-            raise self._too_intricate(keys)
-        if wanted is None and self._node(keys) is not None:
-            raise self._too_intricate(keys)
-        self._was = now
-
-    def _as_typed(self) -> str:
+    def _as_typed(self, text: str) -> str:
         """Lines that did not change come back byte for byte, slips that parsing mends included."""
         typed = re.split(r"\r\n|\r|\n", self._typed)
         ends = re.findall(r"\r\n|\r|\n", self._typed)
         usual = ends[0] if ends else "\n"
         ends.append(usual)
         has_tabs = any(line.startswith("\t") and line.strip() for line in typed)
-        old, new = self._mended.split("\n"), self._text.split("\n")
+        old, new = self._mended.split("\n"), text.split("\n")
         lines = [(_with_tabs(line) if has_tabs else line, usual) for line in new]
         for start, new_start, size in SequenceMatcher(None, old, new).get_matching_blocks():
             for step in range(size):
                 lines[new_start + step] = typed[start + step], ends[start + step]
         return "".join(line + end for line, end in lines[:-1]) + lines[-1][0]
 
-    def _too_intricate(self, keys: Sequence[str]) -> DefinitionError:
-        return DefinitionError(
-            f"{self.path}: `{'.'.join(keys)}` cannot be changed safely as it is written, "
-            "perhaps for an anchor or alias; change it by hand"
-        )
+
+def fingerprint_of(path: Path) -> str:
+    """Differs whenever the file's bytes do. A file that is absent has one too."""
+    try:
+        with path.open("rb") as file:
+            return hashlib.file_digest(file, "sha256").hexdigest()
+    except OSError:
+        return "absent"
 
 
-def replace_text(path: Path, text: str) -> None:
-    """Atomically, in the file's own encoding and mode. A link stays a link."""
+def replace_text(path: Path, text: str, expected: str | None = None) -> str:
+    """Atomically, in the file's own encoding and mode. A link stays a link.
+
+    Gives the new fingerprint. Raises `ConflictError` unless the old one is as `expected`.
+    """
     path = path.resolve()
+    with _locked(path.parent):
+        _expect(path, fingerprint_of(path), expected)
+        _write(path, text)
+        return fingerprint_of(path)
+
+
+def _expect(path: Path, found: str, expected: str | None) -> None:
+    if expected is not None and found != expected:
+        raise ConflictError(f"{path.name} was changed meanwhile, so nothing was saved; try again")
+
+
+@contextmanager
+def _locked(folder: Path) -> Generator[None]:
+    """The folder itself, since a save replaces the file, and a lock file would end up in git."""
+    folder.mkdir(parents=True, exist_ok=True)
+    handle = os.open(folder, os.O_RDONLY)
+    try:
+        fcntl.flock(handle, fcntl.LOCK_EX)
+        yield
+    finally:
+        os.close(handle)
+
+
+def _write(path: Path, text: str) -> None:
     if not path.exists():
         return write_atomically(path, text.encode())
     if not os.access(path, os.W_OK):
@@ -163,27 +193,36 @@ def _with_tabs(line: str) -> str:
     return re.sub(r"^(?:  )+", lambda indent: "\t" * (len(indent[0]) // 2), line)
 
 
-def _settled(data: Any) -> Any:
-    """A fresh copy, in which names have one letter case."""
-    if isinstance(data, dict):
-        return {str(k).casefold(): _settled(v) for k, v in cast(dict[Any, Any], data).items()}
-    return (
-        [_settled(one) for one in cast(list[Any], data)] if isinstance(data, tuple | list) else data
-    )
+def _plain(value: Any) -> Any:
+    """Of lists and dicts alone."""
+    if isinstance(value, Mapping):
+        return {key: _plain(one) for key, one in cast(Mapping[str, Any], value).items()}
+    if isinstance(value, list | tuple):
+        return [_plain(one) for one in cast(Sequence[Any], value)]
+    return value
 
 
-def _take(data: Any, keys: Keys) -> Any:
-    """Removes the value at `keys`, and gives it."""
-    for key in keys[:-1]:
-        data = data.get(key.casefold()) or dict[str, Any]()
-    return data.pop(keys[-1].casefold(), None)
+def _spelled(data: Any, key: str | int) -> Any:
+    """A name that a person chose is found in any letter case."""
+    if isinstance(key, int) or not isinstance(data, dict) or key in data:
+        return key
+    names = cast(dict[str, Any], data)
+    return next((name for name in names if name.casefold() == key.casefold()), key)
 
 
-def _agree(before: Any, now: Any, keys: Keys) -> bool:
-    """A name that came or went with the change is no difference."""
-    if len(keys) > 2 and not (
-        before[keys[0]].get(name := keys[1].casefold()) and now[keys[0]].get(name)
-    ):
-        _take(before, keys[:2])
-        _take(now, keys[:2])
-    return before == now
+def _with(data: Any, keys: Keys, value: Any) -> Any:
+    if not keys:
+        return value
+    if isinstance(keys[0], int):
+        data[keys[0]] = _with(data[keys[0]], keys[1:], value)
+        return data
+    mapping = cast(dict[str, Any], data) if isinstance(data, dict) else {}
+    key = _spelled(mapping, keys[0])
+    return mapping | {key: _with(mapping.get(key), keys[1:], value)}
+
+
+def _without(data: Any, keys: Keys, *, prunes: bool = True) -> Any:
+    key = _spelled(data, keys[0])
+    if len(keys) == 1 or (not _without(data[key], keys[1:], prunes=prunes) and prunes):
+        del data[key]
+    return data

@@ -63,7 +63,7 @@ def test_a_lone_or_missing_value_becomes_a_list(tmp_path, before, after):
     [
         ("skills: [x, a, X]\n", "skills: [a]\n"),
         ("skills:\n  - x # why\n  - a\n", "skills:\n  # why\n  - a\n"),
-        ("skills: # ours\n  # first\n  - x\n", "# ours\n  # first\n"),
+        ("skills: # ours\n  # first\n  - x\n", "# ours\n# first\n"),
         ("skills: x # why\n", "# why\n"),
     ],
 )
