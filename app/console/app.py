@@ -14,16 +14,19 @@ from ...core import limits
 from ...core.errors import LookoutError, UsageError
 from . import signing_in
 from .guarding import READING
-from .pages import brains, dreams, home, memory, reports
+from .pages import brains, deliveries, dreams, home, ignoring, memory, overview, reports
 from .templating import FOLDER
 from .visit import Setup, Visit
 
 PAGES = [
     home.router,
+    overview.router,
+    deliveries.router,
     brains.router,
     memory.router,
     dreams.router,
     reports.router,
+    ignoring.router,
 ]
 
 

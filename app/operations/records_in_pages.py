@@ -9,10 +9,11 @@ from ...agents.results import Report, RunResult
 from ...agents.trends.timelines import Timeline, timelines
 from ...agents.workspace import Workspace
 from ...core.errors import UsageError
-from ...memory import reports, runs, slices, steps
+from ...memory import outbox, reports, runs, slices, steps
 from ...memory.database import Transaction
 from ...memory.evidence import Evidence
 from ...memory.feedback import Feedback
+from ...memory.outbox import Delivery
 from ...memory.runs import NoiseRecord
 from ...memory.slices import Slice
 from ...memory.steps import Step
@@ -28,6 +29,7 @@ class ReportPage:
     histories: Histories
     noise: int  # how much its run set aside, as noise or as unimportant
     feedback: Slice[Feedback]
+    deliveries: Sequence[Delivery]
 
 
 @dataclass(frozen=True)
@@ -50,8 +52,9 @@ def report_page(workspace: Workspace, name: str, report_id: str, page: int) -> R
         noise = slices.noise_of(transaction, report.run, 1).total
         noise += slices.unimportant_in(transaction, report.run, 1).total
         feedback = slices.feedback_on(transaction, report.id)
-    histories = _histories(past, behind.rows)
-    return ReportPage(report, _quotable(workspace, name, behind), histories, noise, feedback)
+        deliveries = outbox.of_report(transaction, report.id)
+    histories, shown = _histories(past, behind.rows), _quotable(workspace, name, behind)
+    return ReportPage(report, shown, histories, noise, feedback, deliveries)
 
 
 def run_page(

@@ -10,6 +10,7 @@ from filelock import Timeout
 
 from ...agents.definition import Agent
 from ...agents.history import store_of
+from ...agents.model.choice import chosen_model
 from ...agents.routing import agent_targets, destinations_of
 from ...agents.settings import Settings
 from ...agents.workspace import Workspace
@@ -37,6 +38,8 @@ class Defined:
     is_deleted: bool = False
     sources: Sequence[str] = ()
     destinations: Mapping[str, str] = field(default_factory=dict[str, str])  # names, by key
+    targets: Sequence[Target] = ()
+    model: str | None = None  # its name, whether the agent or the workspace chose it
 
 
 @dataclass(frozen=True)
@@ -107,11 +110,17 @@ def as_addressed(rows: Sequence[Delivery], destinations: Collection[str]) -> lis
 def read_defined(workspace: Workspace, name: str, settings: Callable[[], Settings]) -> Defined:
     try:
         agent = workspace.agent(name)
-        destinations = names_of(agent_targets(workspace, agent, settings()))
+        targets = agent_targets(workspace, agent, settings())
     except (LookoutError, OSError) as error:
         return Defined(problem=str(error))
-    watched = [source.id for source in agent.sources()]
-    return Defined(agent, sources=watched, destinations=destinations)
+    model = chosen_model(agent.model, settings().model)
+    return Defined(
+        agent,
+        sources=[source.id for source in agent.sources()],
+        destinations=names_of(targets),
+        targets=targets,
+        model=model and model.name,
+    )
 
 
 def deleted(name: str) -> Defined:

@@ -9,6 +9,7 @@ from fastapi import APIRouter, Depends, Request, Response
 from ....flows.dream import dream_agent
 from ....memory.dreams import Kind
 from ...operations.dreams import archive_of, dismiss_flags, find_dream
+from ...operations.schedule_words import in_words
 from ..visit import TheVisit
 from .brains import Page
 
@@ -46,6 +47,7 @@ def dreams(
         "dreams/archive.html",
         name=agent,
         show=show,
+        in_words=in_words,
         page=page,
         open_flags=archive.open_flags,
         agent=visit.board.standing(agent).agent,

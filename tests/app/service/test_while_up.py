@@ -16,6 +16,8 @@ import pytest
 from lookout.agents.history import load_result
 from lookout.agents.workspace import Workspace
 from lookout.core import limits
+from support.console import Visitor
+from support.delivering import deliver_to
 from support.priced import HeldPage, price_page, watch_price
 from support.service import Service, wait_for
 from support.site import Site
@@ -273,3 +275,44 @@ def test_the_users_own_prefect_is_neither_obeyed_nor_touched(service, bystander,
     assert [file.name for file in (user_home / ".prefect").iterdir()] == ["profiles.toml"]
     assert bystander.requests == []
     assert "Traceback" not in service.output
+
+
+@pytest.fixture
+def visitor(service):
+    visitor = Visitor(f"http://127.0.0.1:{service.info.console_port}", service.home.password())
+    yield visitor
+    visitor.client.close()
+
+
+def test_the_console_runs_an_agent_once_and_follows_it(service, workspace, site, visitor):
+    watch_price(workspace, site, "pressed")
+    held = HeldPage(site, "pressed")
+    before = visitor.get("/agents/pressed")
+    running, again = (visitor.submit(before, "Run now") for _ in range(2))
+    held.wait_for_reader()
+    assert running.url == again.url
+    assert "Read 0 of 1 source" in visitor.get("/agents/pressed/progress").words
+
+    held.release()
+    wait_for(lambda: visitor.get("/agents/pressed/progress").status_code == 204)
+
+    ended = visitor.get(str(running.url))
+    assert "The run finished." in ended.words and "Read the report" in ended.words
+    assert [one["id"] for one in service.runs("pressed")] == [running.url.params["run"]]
+
+
+def test_the_console_retries_a_delivery_and_sends_it_elsewhere(workspace, site, visitor):
+    for blocked in ("first", "second"):
+        (workspace.root / blocked).write_text("a file, where the folder should be")
+    deliver_to(workspace, site, {"folder": "first"}, name="unsent")
+    lookout(workspace, "run", "unsent")
+    deliver_to(workspace, site, {"folder": "second"}, name="unsent")
+
+    visitor.submit(visitor.get("/agents/unsent"), "Send there")
+    stuck = wait_for(lambda: "Retry now" in (page := visitor.get("/agents/unsent")).words and page)
+    assert "1 delivery to folder second" in stuck.words
+    (workspace.root / "second").unlink()
+    visitor.submit(stuck, "Retry now")
+
+    wait_for(lambda: "Not delivered" not in visitor.get("/agents/unsent").words)
+    assert len(list((workspace.root / "second").rglob("*.md"))) == 1
