@@ -19,6 +19,9 @@ MIGRATION = Migration(
         plan JSON NOT NULL, status VARCHAR NOT NULL);
     """,
 )
+GRANTS_MIGRATION = Migration(
+    "grants of proposals", "ALTER TABLE proposals ADD COLUMN grant_name VARCHAR DEFAULT '';"
+)
 _OPEN = "status IN ('waiting', 'applying')"
 
 
@@ -35,6 +38,7 @@ class Proposal:
     preview: str
     plan: dict[str, Any]
     status: Status = "waiting"
+    grant_name: str = ""  # what a lasting rule would name; empty where no rule would spare the wait
 
 
 def add(transaction: Transaction, proposal: Proposal) -> None:
@@ -55,9 +59,10 @@ def set_status(transaction: Transaction, proposal: Proposal, status: Status) -> 
     transaction.execute("UPDATE proposals SET status = ? WHERE id = ?", status, proposal.id)
 
 
-def waiting(transaction: Transaction) -> list[Proposal]:
+def waiting(transaction: Transaction, skip: int = 0, count: int | None = None) -> list[Proposal]:
     """Oldest first, with any whose approval was cut short."""
-    return transaction.records(Proposal, f"FROM proposals WHERE {_OPEN} ORDER BY created, rowid")
+    query = f"FROM proposals WHERE {_OPEN} ORDER BY created, rowid LIMIT ? OFFSET ?"
+    return transaction.records(Proposal, query, count, skip)
 
 
 def count_waiting(transaction: Transaction) -> int:

@@ -62,6 +62,7 @@ MIGRATIONS = [
     dreams.MIGRATION,
     feedback.MIGRATION,
     brains_debts.MIGRATION,
+    proposals.GRANTS_MIGRATION,
 ]
 
 

@@ -149,6 +149,7 @@ class Gate:
         proposal = Proposal(
             *(secrets.token_hex(4), self._bench.run, self._now, tool.row, [*others, tool.name]),
             *(tool.prepares, write.subject, write.summary, write.preview, write.plan),
+            grant_name="" if self._why_review(tool, None) else tool.grant_name,
         )
         if earlier and replace(proposal, **_identity(earlier)) == earlier:
             proposal = earlier  # its id may already be in a report

@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, cast
 
 from ...core import limits
-from ...core.errors import DefinitionError, StoreError
+from ...core.errors import ConflictError, DefinitionError, StoreError
 from ...core.files import write_atomically
 from .policy import Rule
 
@@ -75,9 +75,12 @@ class Trust:
         with self._editing() as rules:
             rules.setdefault(agent.lower(), {})[tool.lower()] = entry
 
-    def revoke(self, agent: str, tool: str) -> Entry | None:
+    def revoke(self, agent: str, tool: str, seen: str | None = None) -> Entry | None:
         with self._editing() as rules:
-            return rules.get(agent.lower(), {}).pop(tool.lower(), None)
+            entry = rules.get(agent.lower(), {}).pop(tool.lower(), None)
+            if entry and seen not in (None, entry.rule):
+                raise ConflictError(f"the rule is now to {entry.rule} `{tool}`, so it was kept")
+            return entry
 
     def put_aside(self, agent: str, copy: Path) -> None:
         """Safe to repeat."""

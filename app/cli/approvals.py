@@ -1,15 +1,14 @@
 """`approvals`."""
 
-import asyncio
 from datetime import UTC, datetime
 from typing import Annotated
 
 from cyclopts import App, Parameter
 
-from ...agents.approvals import applying
 from ..operations import approvals as operations
+from ..operations.spelling_out import visible
 from .current import AgentName, current_workspace
-from .prompting import change_as_text, visible
+from .prompting import change_as_text
 from .tables import local_time, new_table
 from .terminal import Json, console, print_error, print_json, safe, say
 
@@ -60,12 +59,16 @@ def show(proposal: Id, /, *, json: Json = False) -> None:
 
 
 @approvals.command
-def approve(proposal: Id, /, *, json: Json = False) -> None:
-    """Make a proposal's change, once, if it is still granted and its subject is as it was."""
+def approve(proposal: Id, /, *, always: bool = False, json: Json = False) -> None:
+    """Make a proposal's change, once, if it is still granted and its subject is as it was.
+
+    Args:
+        always: Also let the agent use this tool without asking from now on.
+    """
     workspace = current_workspace()
     held = operations.find(workspace, proposal)
     one = held.proposal
-    outcome = asyncio.run(applying.approve(workspace, held.agent, one.id, datetime.now(UTC)))
+    outcome = operations.approve(workspace, held, datetime.now(UTC), always=always)
     if json:
         return print_json(held.as_json() | {"status": "applied", "outcome": outcome})
     return say(f"Applied {one.id}: {visible(one.summary)}", "green")
@@ -76,7 +79,7 @@ def deny(proposal: Id, /, *, json: Json = False) -> None:
     """Drop a proposal."""
     workspace = current_workspace()
     held = operations.find(workspace, proposal)
-    asyncio.run(applying.deny(workspace, held.agent, held.proposal.id))
+    operations.deny(workspace, held)
     if json:
         return print_json(held.as_json() | {"status": "denied"})
     return say(f"Denied {held.proposal.id}: {visible(held.proposal.summary)}")

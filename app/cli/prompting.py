@@ -3,12 +3,12 @@
 import os
 import sys
 import termios
-import unicodedata
 
 from rich.text import Text
 
 from ...agents.approvals.prompts import Answer, Prompt
 from ...core import limits
+from ..operations.spelling_out import visible, visible_lines
 from .terminal import error_console
 
 _CHOICES: dict[Answer, tuple[str, str]] = {
@@ -32,25 +32,11 @@ def is_attended() -> bool:
         return False
 
 
-def visible(text: str) -> str:
-    """Spells out what a terminal would obey or hide: a person must see all that they approve."""
-    if text.isprintable():
-        return text
-    return "".join(
-        each if each.isprintable() or each == "\t" else _spelled_out(each) for each in text
-    )
-
-
-def _spelled_out(character: str) -> str:
-    return character if unicodedata.category(character) == "Zs" else ascii(character)[1:-1]
-
-
 def change_as_text(preview: str) -> Text:
     """Each line is marked, so that none can pass for a part of the prompt."""
-    lines = preview.replace("\r\n", "\n").removesuffix("\n").split("\n")
     return Text("\n").join(
-        Text.assemble(("│ ", "dim"), (visible(line), _DIFF_STYLES.get(line[:1], "")))
-        for line in lines
+        Text.assemble(("│ ", "dim"), (line, _DIFF_STYLES.get(line[:1], "")))
+        for line in visible_lines(preview)
     )
 
 

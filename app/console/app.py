@@ -14,7 +14,19 @@ from ...core import limits
 from ...core.errors import LookoutError, UsageError
 from . import signing_in
 from .guarding import READING
-from .pages import brains, deliveries, dreams, home, ignoring, memory, overview, reports
+from .pages import (
+    approvals,
+    brains,
+    deliveries,
+    dreams,
+    goals,
+    home,
+    ignoring,
+    insights,
+    memory,
+    overview,
+    reports,
+)
 from .templating import FOLDER
 from .visit import Setup, Visit
 
@@ -25,6 +37,9 @@ PAGES = [
     brains.router,
     memory.router,
     dreams.router,
+    approvals.router,
+    insights.router,
+    goals.router,
     reports.router,
     ignoring.router,
 ]

@@ -1,15 +1,19 @@
 """Proposals and trust rules, across a workspace's agents."""
 
+import asyncio
+from collections.abc import Mapping
 from dataclasses import dataclass
 from datetime import datetime
 from typing import Any
 
-from ...agents.approvals.trust import Trust
+from ...agents.approvals import applying
+from ...agents.approvals.trust import Entry, Trust
 from ...agents.history import store_of
 from ...agents.workspace import Workspace
-from ...core.errors import StoreError, UsageError
+from ...core.errors import LookoutError, StoreError, UsageError
 from ...memory import proposals
 from ...memory.proposals import Proposal
+from .records import known_store
 
 _SHORTEST_ID = 4
 
@@ -38,6 +42,46 @@ def waiting(workspace: Workspace, name: str | None) -> tuple[list[Held], list[st
         except StoreError as error:
             problems.append(str(error))
     return found, problems
+
+
+def some_waiting(
+    workspace: Workspace, counts: Mapping[str, int], skip: int, count: int
+) -> list[Held]:
+    """One page. `counts` says how many wait for each agent, so few stores are opened."""
+    found: list[Held] = []
+    for agent, held in counts.items():
+        if skip < held and len(found) < count:
+            with store_of(workspace, agent).reading() as transaction:
+                page = proposals.waiting(transaction, skip, count - len(found))
+            found += [Held(agent, one) for one in page]
+        skip = max(skip - held, 0)
+    return found
+
+
+def held_by(workspace: Workspace, name: str, proposal_id: str) -> Held:
+    with known_store(workspace, name).reading() as transaction:
+        for one in proposals.starting_with(transaction, proposal_id):
+            if one.id == proposal_id:
+                return Held(name, one)
+    raise UsageError(f"`{name}` has no proposal `{proposal_id}`")
+
+
+def approve(workspace: Workspace, held: Held, now: datetime, *, always: bool = False) -> str:
+    """Gives what the tool said. With `always`, a rule is written once the change is made."""
+    one = held.proposal
+    if always and not one.grant_name:
+        raise UsageError("a change like this asks every time, so it can only be allowed once")
+    outcome = asyncio.run(applying.approve(workspace, held.agent, one.id, now))
+    if always:
+        try:
+            Trust(workspace.root).remember(held.agent, one.grant_name, Entry("allow"))
+        except (LookoutError, OSError) as error:
+            raise LookoutError(f"the change was made, but no rule was saved: {error}") from None
+    return outcome
+
+
+def deny(workspace: Workspace, held: Held) -> None:
+    asyncio.run(applying.deny(workspace, held.agent, held.proposal.id))
 
 
 def find(workspace: Workspace, written: str) -> Held:
@@ -71,8 +115,8 @@ def rules(workspace: Workspace, name: str | None, now: datetime) -> list[dict[st
     ]
 
 
-def revoke(workspace: Workspace, name: str, tool: str) -> str:
-    """Gives the rule that went."""
-    if entry := Trust(workspace.root).revoke(name, tool):
+def revoke(workspace: Workspace, name: str, tool: str, seen: str | None = None) -> str:
+    """Gives the rule that went. With `seen`, it goes only if it is still that rule."""
+    if entry := Trust(workspace.root).revoke(name, tool, seen):
         return entry.rule
     raise UsageError(f"`{name}` has no rule for `{tool}`; see `lookout approvals rules`")

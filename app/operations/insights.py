@@ -1,18 +1,28 @@
 """Reading, adding, editing, dismissing and refreshing insights."""
 
+import asyncio
+import hashlib
+import json
 from collections.abc import Callable, Sequence
 from dataclasses import replace
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from ...agents.goals import read_goals
+from ...agents.history import store_of
 from ...agents.insights.keeping import changing
 from ...agents.workspace import Workspace
 from ...connectors.embedding_connection import chosen
 from ...core import limits
-from ...core.errors import LookoutError, UsageError
-from ...memory import insights
+from ...core.errors import ConflictError, LookoutError, UsageError
+from ...memory import insights, signals
 from ...memory.insights import Insight, InsightStore
+from ...memory.signal import Signal
 from .running import OnEvent, any_service, follow
+
+if TYPE_CHECKING:
+    from prefect.client.schemas.objects import State
+
+    from ...flows.runtime import Runtime
 
 
 def list_insights(workspace: Workspace, *, dismissed: bool = False) -> list[Insight]:
@@ -59,26 +69,64 @@ def edit_insight(
     title: str | None = None,
     summary: str | None = None,
     goals: Sequence[str] | None = None,
+    seen: str | None = None,
 ) -> Insight:
-    """What is None stays as it is, and goes on following the signals."""
+    """What is None stays as it is, and goes on following the signals.
+
+    Raises `ConflictError` if `edits_of` the insight is no longer what was `seen`.
+    """
     if not (fields := _checked(workspace, title, summary, goals)):
         raise UsageError("say what to change, with --title, --summary, --goal or --no-goals")
-    return _change(
-        workspace,
-        written,
-        lambda one: replace(one, **fields, edited=sorted({*one.edited, *fields})),
-    )
+
+    def edited(one: Insight) -> Insight:
+        if seen not in (None, edits_of(one)):
+            raise ConflictError("someone else edited this insight meanwhile, so nothing was saved")
+        return replace(one, **fields, edited=sorted({*one.edited, *fields}))
+
+    return _change(workspace, written, edited)
+
+
+def edits_of(insight: Insight) -> str:
+    """A fingerprint of what people set. A refresh does not move it."""
+    edits = [[name, getattr(insight, name)] for name in insight.edited]
+    return hashlib.sha256(json.dumps(edits).encode()).hexdigest()
+
+
+def messages_of(
+    workspace: Workspace, insight: Insight, agents: Sequence[str], count: int
+) -> list[Signal]:
+    """The latest, newest first. `agents` are asked in turn until all are found."""
+    keys = insight.signals[:count]
+    found: dict[str, Signal] = {}
+    for agent in agents:
+        store = store_of(workspace, agent)
+        if (missing := [key for key in keys if key not in found]) and store.path.exists():
+            with store.reading() as transaction:
+                found |= signals.by_keys(transaction, missing)
+    return [found[key] for key in keys if key in found]
 
 
 def dismiss_insight(workspace: Workspace, written: str, *, undo: bool = False) -> Insight:
     return _change(workspace, written, lambda one: replace(one, dismissed=not undo))
 
 
-def refresh_now(workspace: Workspace, on_event: OnEvent) -> dict[str, int]:
-    """Gives how many `insights` there are, and how many are `new`."""
-    read_goals(workspace.root)  # refuses a wrong file before a server starts
+def check_refreshable(workspace: Workspace) -> None:
+    read_goals(workspace.root)
     if chosen(workspace.settings().embeddings) is None:
         raise UsageError("insights need embeddings; set `embeddings: local` in lookout.yaml")
+
+
+async def start_refresh(runtime: "Runtime") -> "asyncio.Future[State[Any]]":
+    """From inside the service."""
+    from ...flows.insights import refresh_insights
+
+    await asyncio.to_thread(check_refreshable, runtime.host.workspace)
+    return runtime.worker.submit(await runtime.pool.create_run(refresh_insights, "insights", {}))
+
+
+def refresh_now(workspace: Workspace, on_event: OnEvent) -> dict[str, int]:
+    """Gives how many `insights` there are, and how many are `new`."""
+    check_refreshable(workspace)  # before a server starts
     counts: dict[str, int] = {}
 
     def keep_counts(event: dict[str, Any]) -> None:

@@ -1,7 +1,10 @@
 """What agents changed in the knowledge base, and taking it back."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 from datetime import datetime
+from heapq import merge
+from itertools import islice
 from pathlib import Path
 
 from ...agents.workspace import Workspace
@@ -24,18 +27,22 @@ class PastChange:
 
 def knowledge_history(workspace: Workspace, name: str | None, count: int) -> list[PastChange]:
     """Newest first, of one agent or of all."""
-    found: list[PastChange] = []
-    for agent in [name] if name else workspace.agents_with_data():
-        journal = _journal(workspace, agent)
-        found += [_past(agent, journal, change) for change in _changes(journal)]
-    return sorted(found, key=lambda change: change.made)[::-1][:count]
+    if name:
+        known_store(workspace, name)
+
+    def of(agent: str) -> Iterator[PastChange]:
+        journal = Journal(workspace.root, workspace.agent_data_dir(agent))
+        return (_past(agent, journal, change) for change in journal.newest_first())
+
+    each = map(of, [name] if name else workspace.agents_with_data())
+    return list(islice(merge(*each, key=lambda change: change.made, reverse=True), count))
 
 
 def undo_knowledge(workspace: Workspace, name: str, run: str) -> Undoing:
     """`run` is a run's id, or the start of one."""
     journal = _journal(workspace, name)
     start = run.strip().lower()
-    runs = {change.run for change in _changes(journal) if start and change.run.startswith(start)}
+    runs = {one.run for one in journal.newest_first() if start and one.run.startswith(start)}
     if len(runs) != 1:
         problem = "more than one run" if runs else "no run"
         raise UsageError(
@@ -47,11 +54,6 @@ def undo_knowledge(workspace: Workspace, name: str, run: str) -> Undoing:
 
 def _journal(workspace: Workspace, name: str) -> Journal:
     return Journal(workspace.root, known_store(workspace, name).folder)
-
-
-def _changes(journal: Journal) -> list[Change]:
-    with journal.locked():
-        return list(journal.changes().values())
 
 
 def _past(agent: str, journal: Journal, change: Change) -> PastChange:

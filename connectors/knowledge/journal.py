@@ -4,7 +4,7 @@ A change is noted before it is made, so that one cut short can still be undone.
 """
 
 import json
-from collections.abc import Generator
+from collections.abc import Generator, Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import asdict, dataclass
 from pathlib import Path
@@ -43,7 +43,7 @@ class Journal:
 
     @contextmanager
     def locked(self) -> Generator[None]:
-        """One lock for all agents and processes. Every other method is called under it."""
+        """One lock for all agents and processes. Other methods are called under it."""
         try:
             self._lock_file.parent.mkdir(mode=0o700, exist_ok=True)
             with FileLock(self._lock_file).acquire(limits.STORE_LOCK_SECONDS, poll_interval=0.004):
@@ -82,6 +82,13 @@ class Journal:
     def changes(self) -> dict[int, Change]:
         """By number, oldest first."""
         return {number: _load(self._file(number)) for number in sorted(self._numbers())}
+
+    def newest_first(self) -> Iterator[Change]:
+        """Reads no more than is asked for. Call it without the lock: each file is written whole."""
+        if (self._changes / "begun").exists():
+            with self.locked():
+                pass  # that settles it
+        return (_load(self._file(number)) for number in sorted(self._numbers(), reverse=True))
 
     def amend(self, number: int, change: Change) -> None:
         self._write(self._file(number), change)
