@@ -357,6 +357,7 @@ UPSTREAM_FILES = 1000
 UPSTREAM_BYTES = 50_000_000  # one skill's files together
 UPSTREAM_PATH_CHARACTERS = 500  # also a URL or a ref
 UPSTREAM_DIFF_LINES = 2000  # a longer file is shown whole, as matching lines takes too long
+UPSTREAM_PREVIEWS = 4  # that the console holds in memory, to install the bytes it showed
 UPSTREAM_LOCK_SECONDS = 30
 
 # Loading skills

@@ -1,6 +1,6 @@
 """Who has a skill, and the changes to lookout.yaml and agent.yaml that give or take one."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 
@@ -12,6 +12,9 @@ from ..loading.problems import suggest
 from ..settings import Settings
 from .definition import Lifecycle
 from .library import Library, assigned_ids, is_builtin, names, same_name
+
+# Every agent's name, with its definition where the caller has read it already.
+Roster = Mapping[str, Agent | None]
 
 
 @dataclass(frozen=True)
@@ -33,14 +36,16 @@ class Holders:
 class Assignments:
     """One reading of the definitions. Each change is checked in full before any file is saved."""
 
-    def __init__(self, library: Library) -> None:
+    def __init__(self, library: Library, roster: Roster | None = None) -> None:
         self._library, self._workspace = library, library.workspace
         self._settings = library.settings()
         self.unreadable: list[str] = []  # agents whose definition is wrong
         self._agents: dict[str, Agent] = {}
-        for name in self._workspace.agent_names():
+        if roster is None:
+            roster = dict.fromkeys(self._workspace.agent_names())
+        for name, agent in roster.items():
             try:
-                self._agents[name] = self._workspace.agent(name)
+                self._agents[name] = agent or self._workspace.agent(name)
             except DefinitionError:
                 self.unreadable.append(name)
 
@@ -49,12 +54,13 @@ class Assignments:
         return Holders(
             names(self._settings.skills, skill_id),
             [name for name, group in groups.items() if names(group.skills, skill_id)],
-            [name for name, agent in self._agents.items() if names(agent.skills, skill_id)],
+            list(self._listing.get(skill_id.casefold(), ())),
         )
 
     def agents_with(self, skill_id: str) -> list[str]:
         """However they come by it."""
-        return [name for name, held in self._held.items() if skill_id.casefold() in held]
+        folded = skill_id.casefold()
+        return [name for name, held in self._held.items() if folded in held]
 
     def assign(self, skill_id: str, to: Holders) -> None:
         to = self.known(to)
@@ -108,6 +114,15 @@ class Assignments:
                 self._workspace.agent(name)  # says what is wrong
         groups = [self._group(name) for name in holders.groups]
         return replace(holders, groups=groups, agents=list(dict.fromkeys(holders.agents)))
+
+    @cached_property
+    def _listing(self) -> dict[str, list[str]]:
+        """For each id, the agents whose own definition lists it."""
+        listing: dict[str, list[str]] = {}
+        for name, agent in self._agents.items():
+            for skill_id in set(map(str.casefold, agent.skills)):
+                listing.setdefault(skill_id, []).append(name)
+        return listing
 
     @cached_property
     def _held(self) -> dict[str, set[str]]:

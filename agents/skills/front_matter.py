@@ -56,6 +56,38 @@ def with_key(front_matter: str, key: str, text: str) -> str:
     return f"{key}: {text if is_plain else json.dumps(text, ensure_ascii=False)}\n{aligned}"
 
 
+def with_wording(text: str, description: str | None, body: str | None) -> str:
+    """A SKILL.md with these replaced where they stand. None leaves one as it is."""
+    front, rest = split_front_matter(text)
+    if front is None or not (opening := _OPENING.match(text)):
+        front, start, closing, rest = "", "---\n", "---", f"\n{rest}"
+    else:
+        start, closing = opening[0], text[opening.end() + len(front) : len(text) - len(rest)]
+    if description is not None:
+        front = _with_description(front, description)
+    if body is not None:
+        gap = "\n\n" if rest.startswith("\n\n") else "\n"
+        rest = f"{gap}{body}\n"
+    return f"{start}{front}{closing}{rest}"
+
+
+def _with_description(front_matter: str, description: str) -> str:
+    aligned, line = _aligned(front_matter), with_key("", "description", description)
+    keys = list(_KEY.finditer(aligned))
+    for key, end in zip(keys, [*(one.start() for one in keys[1:]), len(aligned)], strict=False):
+        if key[1].lower() == "description":
+            old = aligned[key.end() : end]
+            said = read_value(old)
+            # A `#` is a comment only if the value reads the same without it.
+            comments = [
+                f"{found[0]}\n"
+                for found in _COMMENT.finditer(old)
+                if read_value(old[: found.start()] + old[found.end() :]) == said
+            ]
+            return aligned[: key.start()] + line + "".join(comments) + aligned[end:]
+    return aligned + line
+
+
 def _aligned(front_matter: str) -> str:
     return dedent(front_matter.replace("\xa0", " ").expandtabs(2))
 

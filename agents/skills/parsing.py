@@ -44,7 +44,7 @@ def decode(raw: bytes) -> str:
 
 
 # Kept by content and not by file time, so that no edit is ever missed.
-@lru_cache(maxsize=128)
+@lru_cache(maxsize=512)
 def parse_skill(text: str, skill_id: str) -> Written:
     """Raises `ValueError` with the cause."""
     front_matter, body = split_front_matter(text)

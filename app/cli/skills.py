@@ -6,11 +6,12 @@ from typing import Annotated
 
 from cyclopts import App, Parameter
 
-from ...agents.skills.assignments import Holders
+from ...agents.skills.assignments import Assignments, Holders
 from ...agents.skills.definition import Lifecycle
+from ...agents.skills.library import Library
 from ...agents.skills.skill import SKILL_FILE
 from ..operations import skill_changing
-from ..operations.skill_listing import Filters, Listed, list_skills, search_skills, show_skill
+from ..operations.skill_listing import Filters, Listed, list_skills, matching, show_skill
 from . import upstream
 from .current import current_workspace
 from .tables import coloured, new_table
@@ -40,7 +41,7 @@ def list_all(*, only: Only = None, json: Json = False) -> None:
 @skills.command
 def search(*words: str, only: Only = None, json: Json = False) -> None:
     """List the skills that hold all these words, the best first."""
-    _print(search_skills(current_workspace(), " ".join(words), only), json)
+    _print(matching(list_skills(current_workspace(), only), " ".join(words)), json)
 
 
 @skills.command
@@ -131,7 +132,8 @@ def assign(
 ) -> None:
     """Give a skill to agents, to a group, or to all."""
     to = Holders(everyone, groups, agents + named)
-    _tell(skill, skill_changing.assign_skill(current_workspace(), skill, to), json)
+    skill_changing.assign_skill(current_workspace(), skill, to)
+    _tell(skill, json)
 
 
 @skills.command
@@ -146,7 +148,8 @@ def unassign(
 ) -> None:
     """Take back an assignment, where it was made."""
     away_from = Holders(everyone, groups, agents + named)
-    _tell(skill, skill_changing.unassign_skill(current_workspace(), skill, away_from), json)
+    skill_changing.unassign_skill(current_workspace(), skill, away_from)
+    _tell(skill, json)
 
 
 @skills.command
@@ -186,7 +189,8 @@ def _print(listed: Sequence[Listed], json: bool) -> None:
     return None
 
 
-def _tell(skill: str, holders: Holders, json: bool) -> None:
+def _tell(skill: str, json: bool) -> None:
+    holders = Assignments(Library(current_workspace())).holders(skill)
     if json:
         return print_json({"id": skill, "assigned": vars(holders)})
     return say(f"{skill} is assigned to {str(holders) or 'nobody'}.")

@@ -26,6 +26,9 @@ from .pages import (
     memory,
     overview,
     reports,
+    skill_editor,
+    skill_upstream,
+    skills,
 )
 from .templating import FOLDER
 from .visit import Setup, Visit
@@ -42,6 +45,9 @@ PAGES = [
     goals.router,
     reports.router,
     ignoring.router,
+    skill_editor.router,
+    skill_upstream.router,
+    skills.router,
 ]
 
 

@@ -11,6 +11,7 @@ from jinja2 import Environment, FileSystemLoader, StrictUndefined
 
 from ...connectors.comparison.words import mark_words
 from ...connectors.delivery.text import cleaned
+from ..operations.spelling_out import visible
 
 FOLDER = Path(__file__).parent
 
@@ -32,6 +33,7 @@ def templates() -> Environment:
         "marked_against": mark_words,
         "segment": _segment,
         "seen_from": _seen_from,
+        "visible": visible,
     }
     return environment
 

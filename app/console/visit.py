@@ -17,6 +17,7 @@ from ...core import limits
 from ...core.errors import LookoutError
 from ..operations.board import Board
 from ..operations.launching import Launches
+from ..operations.skill_catalogue import Catalogue
 from .address import Address
 from .templating import templates
 
@@ -35,6 +36,7 @@ class Setup:
     prefect_url: str
     password: str = field(repr=False)
     board: Board
+    catalogue: Catalogue = field(default_factory=Catalogue)
     launches: Launches = field(default_factory=Launches)
     guessing: asyncio.Lock = field(default_factory=asyncio.Lock)  # one password at a time
 

@@ -5,14 +5,21 @@ import re
 import shlex
 import shutil
 import subprocess
+from collections.abc import Callable
 from datetime import UTC, datetime
 from pathlib import Path
 from tempfile import TemporaryDirectory, mkdtemp
 
-from ...agents.loading.editing import replace_text
-from ...agents.skills.assignments import Assignments, Holders, settings_with
+from ...agents.loading.editing import fingerprint_of, replace_text
+from ...agents.skills.assignments import Assignments, Holders, Roster, settings_with
 from ...agents.skills.definition import Lifecycle
-from ...agents.skills.front_matter import read_keys, read_value, split_front_matter, with_key
+from ...agents.skills.front_matter import (
+    read_keys,
+    read_value,
+    split_front_matter,
+    with_key,
+    with_wording,
+)
 from ...agents.skills.library import Library
 from ...agents.skills.parsing import decode, opening_words, parse_skill
 from ...agents.skills.skill import SKILL_FILE, Skill, read_skill_text, skill_file
@@ -20,7 +27,7 @@ from ...agents.skills.upstream.installing import changing
 from ...agents.skills.upstream.notes import drop_note
 from ...agents.workspace import Workspace
 from ...core import limits
-from ...core.errors import DefinitionError, LookoutError, UsageError
+from ...core.errors import ConflictError, DefinitionError, LookoutError, UsageError
 from ...core.files import write_atomically
 from .skill_listing import source_of
 
@@ -30,15 +37,22 @@ _BLANK_BODY = "Write the steps here, as you would for a new colleague."
 
 
 def new_skill(
-    workspace: Workspace, skill_id: str | None, file: Path | None = None, description: str = ""
+    workspace: Workspace,
+    skill_id: str | None,
+    file: Path | None = None,
+    description: str = "",
+    *,
+    text: str | None = None,
 ) -> Skill:
-    """Without an id, the file's `name` gives one, or else what the file is called."""
+    """From a file, from text, or blank. With no id, the file's `name` or its own name gives one."""
     library = Library(workspace)
     library.settings()  # a wrong lookout.yaml is told before anything is made
     if not (skill_id or file):
         raise UsageError("give the new skill an id, or a file with --from")
     try:
-        front, body = split_front_matter(_text_of(file) if file else _BLANK_BODY)
+        text = _text_of(file) if file else text
+        is_blank = text is None
+        front, body = split_front_matter(_BLANK_BODY if text is None else text)
         front = front or ""
         keys = {key.lower(): read_value(text) for key, text in read_keys(front)}
         if not skill_id and file:
@@ -47,7 +61,7 @@ def new_skill(
         folder = library.new_folder(skill_id or "")
         if description or not keys.get("description"):
             opening = opening_words(body)[: limits.SKILL_DESCRIPTION_CHARACTERS]
-            wording = description or (opening if file else _BLANK_DESCRIPTION)
+            wording = description or (_BLANK_DESCRIPTION if is_blank else opening)
             front = with_key(front, "description", " ".join(wording.split()))
         text = _joined(with_key(front, "name", folder.name), body)
         _check_text(text, folder.name)
@@ -69,8 +83,9 @@ def edit_skill(
     file: Path | None = None,
     lifecycle: Lifecycle | None = None,
     always_on: bool | None = None,
+    seen: str | None = None,
 ) -> None:
-    """A file with no front matter replaces only the instructions."""
+    """A file with no front matter replaces only the instructions. `seen` is of lookout.yaml."""
     library = Library(workspace)
     with changing(library):
         folder = library.folder_of(skill_id)
@@ -85,10 +100,48 @@ def edit_skill(
                 _check_text(text, folder.name)
             except ValueError as error:
                 raise DefinitionError(f"{file}: {error}") from None
-            with path.open("rb") as old:
-                has_returns = b"\r" in old.readline(limits.SKILL_BYTES)
-            replace_text(path, text.replace("\n", "\r\n") if has_returns else text)
-        settings.save()
+            _replace(path, text)
+        settings.save(seen)
+
+
+def open_text(workspace: Workspace, skill_id: str) -> tuple[str, str]:
+    """The text of a skill that may be edited, and the fingerprint that `rewrite_skill` takes."""
+    path = _editable(Library(workspace).folder_of(skill_id))
+    seen = fingerprint_of(path)  # first, so that a write between the two is a conflict
+    try:
+        return read_skill_text(path), seen
+    except ValueError as error:
+        raise DefinitionError(f"{path}: {error}") from None
+
+
+def rewrite_skill(
+    workspace: Workspace, skill_id: str, seen: str, change: Callable[[str], str]
+) -> bool:
+    """Whether it changed. Raises `ConflictError` if the file is no longer the one `seen`."""
+    library = Library(workspace)
+    with changing(library):
+        before, now = open_text(workspace, skill_id)
+        if seen != now:
+            raise ConflictError(f"{SKILL_FILE} changed since you opened it, so nothing was saved")
+        folder = library.folder_of(skill_id)
+        try:
+            if (after := change(before)) != before:
+                _check_text(after, folder.name)
+                _replace(skill_file(folder), after, seen)
+        except ValueError as error:
+            raise DefinitionError(f"{SKILL_FILE}: {error}") from None
+    return after != before
+
+
+def reworded(text: str, skill_id: str, description: str, body: str) -> str:
+    """Only what differs from how `text` reads is replaced. Raises `ValueError` with the cause."""
+    written = parse_skill(text, skill_id)
+    description, body = " ".join(description.split()), body.strip("\n").rstrip()
+    new_description = None if description == written.description else description
+    new_body = None if body == written.body else body
+    if new_description is None and new_body is None:
+        return text
+    return with_wording(text, new_description, new_body)
 
 
 def edit_in_editor(workspace: Workspace, skill_id: str) -> bool:
@@ -119,36 +172,39 @@ def edit_in_editor(workspace: Workspace, skill_id: str) -> bool:
     return after != before
 
 
-def assign_skill(workspace: Workspace, skill_id: str, to: Holders) -> Holders:
-    """Gives where it is assigned now."""
+def assign_skill(
+    workspace: Workspace, skill_id: str, to: Holders, roster: Roster | None = None
+) -> None:
     library = Library(workspace)
     _check_named(to)
     with changing(library):
         skill_id = library.get(skill_id).id
-        Assignments(library).assign(skill_id, to)
-        return Assignments(library).holders(skill_id)
+        Assignments(library, roster).assign(skill_id, to)
 
 
-def unassign_skill(workspace: Workspace, skill_id: str, away_from: Holders) -> Holders:
-    """Gives where it is still assigned. The skill need not exist any more."""
+def unassign_skill(
+    workspace: Workspace, skill_id: str, away_from: Holders, roster: Roster | None = None
+) -> None:
+    """The skill need not exist any more."""
     library = Library(workspace)
     _check_named(away_from)
     with changing(library):
-        assignments = Assignments(library)
+        assignments = Assignments(library, roster)
         if not assignments.holders(skill_id):
             library.folder_of(skill_id)  # a slip in the id is told
         assignments.unassign(skill_id, away_from)
-        return Assignments(library).holders(skill_id)
 
 
-def delete_skill(workspace: Workspace, skill_id: str) -> tuple[Path, Holders, list[str]]:
+def delete_skill(
+    workspace: Workspace, skill_id: str, roster: Roster | None = None
+) -> tuple[Path, Holders, list[str]]:
     """Where its folder is kept, who lost it, and agents whose definition could not be read."""
     library = Library(workspace)
     with changing(library):
         folder = library.folder_of(skill_id)
         if source_of(folder) == "builtin":
             raise _built_in(folder, "deleted")
-        assignments = Assignments(library)
+        assignments = Assignments(library, roster)
         lost = assignments.holders(folder.name)
         removed = workspace.data_dir / "removed"
         removed.mkdir(exist_ok=True)
@@ -195,6 +251,12 @@ def _joined(front_matter: str, body: str) -> str:
 
 def _check_text(text: str, skill_id: str) -> None:
     parse_skill(decode(text.encode()), skill_id)
+
+
+def _replace(path: Path, text: str, seen: str | None = None) -> None:
+    with path.open("rb") as old:
+        has_returns = b"\r" in old.readline(limits.SKILL_BYTES)
+    replace_text(path, text.replace("\n", "\r\n") if has_returns else text, seen)
 
 
 def _check_named(holders: Holders) -> None:

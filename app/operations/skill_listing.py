@@ -1,19 +1,32 @@
 """`skills list`, `search` and `show`."""
 
+from collections.abc import Mapping
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Literal
 
-from ...agents.skills.assignments import Assignments, Holders
+from ...agents.settings import Settings
+from ...agents.skills.assignments import Assignments, Holders, Roster
 from ...agents.skills.definition import Lifecycle
 from ...agents.skills.library import Library, is_builtin, settings_of
 from ...agents.skills.skill import Skill
-from ...agents.skills.upstream.origin import RECORD
+from ...agents.skills.upstream.notes import Note, note_on
+from ...agents.skills.upstream.origin import RECORD, origin_of
 from ...agents.workspace import Workspace
 from ...core import limits
 from ...core.errors import DefinitionError, UsageError
 
 Source = Literal["builtin", "local", "imported"]
+
+
+@dataclass(frozen=True)
+class Found:
+    """What the disk holds of one skill."""
+
+    source: Source
+    skill: Skill | DefinitionError
+    note: Note | None  # of an imported one whose record can be read
 
 
 @dataclass(frozen=True)
@@ -25,6 +38,7 @@ class Listed:
     agents: list[str]  # that have it, however they come by it
     skill: Skill | None
     error: str | None  # why there is no `skill`
+    note: Note | None = None
 
     def as_json(self) -> dict[str, object]:
         skill = self.skill
@@ -66,17 +80,31 @@ class Filters:
     broken: bool = False
 
 
-def list_skills(workspace: Workspace, filters: Filters | None = None) -> list[Listed]:
+def survey_skills(workspace: Workspace) -> dict[str, Found]:
+    library = Library(workspace)
+    folders = library.folders()
+    return {
+        skill_id: _found(library, folders[skill_id], skill)
+        for skill_id, skill in library.survey().items()
+        if skill_id in folders
+    }
+
+
+def list_skills(
+    workspace: Workspace,
+    filters: Filters | None = None,
+    roster: Roster | None = None,
+    survey: Mapping[str, Found] | None = None,
+) -> list[Listed]:
+    """A caller that has read the agents or the skills already passes them."""
     library, only = Library(workspace), filters or Filters()
-    assignments = Assignments(library)
+    assignments, settings = Assignments(library, roster), library.settings()
     among = assignments.known(
         Holders(False, [only.group] if only.group else [], [only.agent] if only.agent else [])
     )
-    folders = library.folders()
     listed = (
-        _listed(library, assignments, folders[skill_id], skill)
-        for skill_id, skill in library.survey().items()
-        if skill_id in folders
+        _listed(skill_id, found, assignments, settings)
+        for skill_id, found in (survey or survey_skills(workspace)).items()
     )
     return [
         one
@@ -90,19 +118,32 @@ def list_skills(workspace: Workspace, filters: Filters | None = None) -> list[Li
     ]
 
 
-def search_skills(workspace: Workspace, query: str, filters: Filters | None = None) -> list[Listed]:
+def matching(listed: list[Listed], query: str) -> list[Listed]:
     """Those that hold every word. One in the id counts most, and one in the instructions least."""
     words = query.casefold().split()
     if not words or len(query) > limits.SKILL_QUERY_CHARACTERS:
         raise UsageError(f"search for some words, in {limits.SKILL_QUERY_CHARACTERS:,} characters")
-    scored = [(_score(one, words), one) for one in list_skills(workspace, filters)]
+    scored = [(_score(one, words), one) for one in listed]
     return [one for score, one in sorted(scored, key=lambda pair: -pair[0]) if score]
 
 
 def show_skill(workspace: Workspace, skill_id: str) -> tuple[Listed, Skill]:
+    listed = describe_skill(workspace, skill_id)
+    if not listed.skill:
+        raise DefinitionError(listed.error)
+    return listed, listed.skill
+
+
+def describe_skill(workspace: Workspace, skill_id: str, roster: Roster | None = None) -> Listed:
+    """Also one that does not load."""
     library = Library(workspace)
-    skill = library.get(skill_id)
-    return _listed(library, Assignments(library), skill.folder, skill), skill
+    folder, settings = library.folder_of(skill_id), library.settings()
+    try:
+        skill = library.get(folder.name)
+    except DefinitionError as error:
+        skill = error
+    found = _found(library, folder, skill)
+    return _listed(folder.name, found, Assignments(library, roster), settings)
 
 
 def source_of(folder: Path) -> Source:
@@ -111,18 +152,25 @@ def source_of(folder: Path) -> Source:
     return "imported" if any(folder.glob(RECORD)) else "local"
 
 
-def _listed(
-    library: Library, assignments: Assignments, folder: Path, read: Skill | DefinitionError
-) -> Listed:
-    skill = read if isinstance(read, Skill) else None
+def _found(library: Library, folder: Path, skill: Skill | DefinitionError) -> Found:
+    source, note = source_of(folder), None
+    with suppress(DefinitionError, OSError):  # `sync` and `doctor` tell of a damaged record
+        if source == "imported" and (origin := origin_of(folder)):
+            note = note_on(library, folder.name, origin)
+    return Found(source, skill, note)
+
+
+def _listed(skill_id: str, found: Found, assignments: Assignments, settings: Settings) -> Listed:
+    skill = found.skill if isinstance(found.skill, Skill) else None
     return Listed(
-        folder.name,
-        source_of(folder),
-        (skill or settings_of(folder.name, library.settings())).lifecycle,
-        assignments.holders(folder.name),
-        assignments.agents_with(folder.name),
+        skill_id,
+        found.source,
+        (skill or settings_of(skill_id, settings)).lifecycle,
+        assignments.holders(skill_id),
+        assignments.agents_with(skill_id),
         skill,
-        None if skill else str(read),
+        None if skill else str(found.skill),
+        found.note,
     )
 
 

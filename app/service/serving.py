@@ -58,8 +58,10 @@ async def serve(
         routes = [Mount("/api", create_api(runtime, info.token, board))]
         if scheduling:  # nobody browses a temporary service
             from ..console.app import Setup, create_console
+            from ..operations.skill_catalogue import Catalogue
 
-            setup = Setup(runtime, address, info.ui_url, password, board)
+            catalogue = Catalogue(_PAGE_PATIENCE_SECONDS * 2)
+            setup = Setup(runtime, address, info.ui_url, password, board, catalogue)
             routes.append(Mount("", create_console(setup)))
         api = Guard(Router(routes), address)
         server = uvicorn.Server(

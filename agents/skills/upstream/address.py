@@ -34,6 +34,16 @@ def read_address(typed: str) -> Address:
     raise UsageError(f"the repository is neither a URL nor a folder that exists; {_FORMS}")
 
 
+def without_credentials(typed: str) -> str:
+    """Fit to show. Empty if it cannot be read and has room for a password or a key."""
+    if not re.search(r"[@?#]|:.*:", typed):
+        return typed
+    try:
+        return read_address(typed).url
+    except UsageError:
+        return ""
+
+
 def _read_url(typed: str) -> Address:
     try:
         parts = urlsplit(typed)
