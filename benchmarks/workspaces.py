@@ -23,9 +23,10 @@ from tempfile import TemporaryDirectory
 from lookout.agents.history import store_of
 from lookout.agents.reports.digest import Digest
 from lookout.agents.workspace import Workspace
-from lookout.memory import brains
+from lookout.memory import brains, dreams
 from lookout.memory.archive import Archive, Version
 from lookout.memory.database import Transaction
+from lookout.memory.dreams import Decision, DreamRecord, Phase, Remark
 from lookout.memory.evidence import Evidence
 from lookout.memory.reports import ReportRecord
 from lookout.memory.runs import NoiseRecord
@@ -57,6 +58,7 @@ class Size:
     reports: int = 10_000
     memories: int = 10_000
     snapshots: int = 3  # the latest of each source, whose bytes are on disk
+    dreams: int = 0  # the latest of each agent that has a history, one a night
     in_one: bool = False  # the first agent has all of the history
 
 
@@ -143,6 +145,8 @@ class _History:
             states = [replace(state, sha256=latest.get(state.id)) for state in self._states]
             transaction.insert("sources", states)
             self._log_runs(transaction)
+            for day in range(min(size.dreams, size.runs // 24), 0, -1):
+                dreams.put(transaction, self._dream(day))
 
     def _run(self, hour: int) -> str:
         """The same as `_log_runs` makes."""
@@ -196,6 +200,19 @@ class _History:
             *([pick(self._states).link], owner, 1, when, when),
             changed_by=owner,
             position=number + 1,
+        )
+
+    def _dream(self, days_ago: int) -> DreamRecord:
+        told = [self._memory(number) for number in range(min(3, self._size.memories))]
+        started = self._now - timedelta(days=days_ago)
+        return DreamRecord(
+            *(f"{self._random.getrandbits(40):010x}", "schedule", started, started, "completed"),
+            phases=(Phase("analysis", "completed", len(told)),),
+            decisions=tuple(
+                Decision("analysis", one.title, one.content, ("e1",), outcome, "it was simulated")
+                for one, outcome in zip(told, ("flag", "new", "nothing"), strict=False)
+            ),
+            diary=tuple(Remark(one.content) for one in told),
         )
 
     def _versions(self) -> Iterator[Version]:

@@ -6,6 +6,7 @@ briefly, and then shows what the last one found.
 """
 
 import threading
+import time
 from collections.abc import Callable, Mapping, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor, wait
 from dataclasses import dataclass, field
@@ -33,6 +34,7 @@ from .standing import (
 )
 
 _AFTER_A_WRITE_SECONDS = 2
+_GLANCE_SECONDS = 3  # between the sweeps that a glance asks for, since each slows the page
 
 
 @dataclass(frozen=True)
@@ -69,6 +71,7 @@ class Board:
         self._next: Future[View] | None = None
         self._awaited: Future[View] | None = None
         self._is_closed = False
+        self._swept = float("-inf")
 
     def view(self) -> View:
         """Every agent, for a page. Under load it may be a moment old."""
@@ -83,7 +86,8 @@ class Board:
         if self._patience is None:
             return self.view()
         self._wait_for_writes()
-        self.refresh()
+        if time.monotonic() - self._swept > _GLANCE_SECONDS:
+            self.refresh()
         return self._view or View()
 
     def standing(self, name: str) -> Standing:
@@ -134,7 +138,7 @@ class Board:
 
     def _sweep_in_turn(self) -> View:
         with self._lock:
-            self._next = None
+            self._next, self._swept = None, time.monotonic()
         self._view = self.sweep()
         return self._view
 

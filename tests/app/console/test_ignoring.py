@@ -84,6 +84,21 @@ def test_an_edited_rule_is_never_saved_unseen_or_over_a_changed_file(console, wo
     assert "has an error" in broken.words and "hunter2" not in broken.text
 
 
+def test_a_browser_replays_at_once_and_drops_the_replay_on_an_edit(
+    workspace, proposal, chromium, console
+):
+    with chromium.signed_in(console) as tab:
+        tab.goto(str(proposal.url))
+        save = tab.get_by_role("button", name="Save rule")
+        save.wait_for()
+        tab.get_by_label("Rule", exact=True).fill("Meet our .*")
+        assert save.count() == 0
+        tab.get_by_role("button", name="Replay this rule").click()
+        save.click()
+        tab.get_by_text("The rule is saved").wait_for()
+    assert workspace.agent("acme").sources()[0].scope.ignore == ("Meet our .*",)
+
+
 NOTION = "0123456789abcdef0123456789abcdef"
 ROWS = [
     "pages: [https://a.example/, https://b.example/]",
