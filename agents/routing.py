@@ -41,7 +41,7 @@ class Owner:
 
 def agent_targets(workspace: Workspace, agent: Agent, settings: Settings) -> list[Target]:
     """Its own, and those of its groups that take each report at once."""
-    faults = list(_agent_faults(agent, settings))
+    faults = list(agent_faults(agent, settings))
     _refuse(faults, workspace, agent.name)
     targets: list[Target] = list(agent.report.deliver)
     for name in filter(None, (_group_named(name, settings) for name in agent.groups)):
@@ -115,7 +115,7 @@ def _group_named(written: str, settings: Settings) -> str | None:
     return next((name for name in settings.groups if name.casefold() == written.casefold()), None)
 
 
-def _agent_faults(agent: Agent, settings: Settings) -> Iterator[_Fault]:
+def agent_faults(agent: Agent, settings: Settings) -> Iterator[_Fault]:
     for position, name in enumerate(agent.groups):
         if not _group_named(name, settings):
             fix = "define it under `groups` in lookout.yaml"

@@ -75,10 +75,10 @@ def _blame(fields: list[str]) -> str:
 
 def check_timezone(name: str) -> str:
     """Gives the IANA spelling of a timezone, in whatever letter case it was typed."""
-    if name in _zone_names():
+    if name in zone_names():
         return name
     typed = name.strip().replace(" ", "_").casefold()
-    zones = {zone.casefold(): zone for zone in sorted(_zone_names())}
+    zones = {zone.casefold(): zone for zone in sorted(zone_names())}
     if typed in zones:
         return zones[typed]
     cities = {zone.rpartition("/")[2]: zone for zone in zones.values() if "Etc/" not in zone}
@@ -89,7 +89,7 @@ def check_timezone(name: str) -> str:
 
 
 @cache
-def _zone_names() -> frozenset[str]:
+def zone_names() -> frozenset[str]:
     # One small file, where `zoneinfo.available_timezones` opens some six hundred.
     return frozenset(files("tzdata").joinpath("zones").read_text(encoding="utf-8").split())
 

@@ -15,7 +15,7 @@ from ...memory.dreams import Decision, DreamRecord, Status
 from ..history import store_of
 from ..model.choice import ModelChoice, chosen_model
 from ..model.meter import Meter
-from ..model.profile import read_profile
+from ..model.profile import STANDING_NOTES, read_profile
 from ..model.work import spending_of
 from ..turns import finish_in_thread, holding
 from ..workspace import Workspace
@@ -29,7 +29,6 @@ from .thinking import DIARY, Thinking, explained
 if TYPE_CHECKING:
     from .asking import Asker
 
-_STANDING_NOTES = "DreamMemory.md"
 _LOOKS = [look.phase for look in prompts.LOOKS]
 
 
@@ -105,7 +104,7 @@ class Cycle:
         from .asking import Asker
 
         workspace, agent = self._workspace, self._agent
-        notes = read_profile(workspace.agent_dir(agent.name), [_STANDING_NOTES])
+        notes = read_profile(workspace.agent_dir(agent.name), [STANDING_NOTES])
         instructions = prompts.standing(agent.brief, agent.dreams.prompt, "".join(notes.values()))
         spending = spending_of(workspace, replace(agent, model=agent.dreams.model or agent.model))
         meter = Meter(choice, spending, self._record.started)

@@ -109,7 +109,7 @@ class Draft:
             with suppress(FatalProblem, DefinitionError, IndexError):
                 reshaping.change(self.written(), data)
                 typed = self._as_typed(reshaping.text)
-                if len(typed.encode()) > limits.DEFINITION_BYTES:
+                if len(encoded_for(self.path, typed)) > limits.DEFINITION_BYTES:
                     break
                 if load_text(typed, self._model).model_dump() == wanted:
                     self._text = reshaping.text
@@ -160,6 +160,14 @@ def replace_text(path: Path, text: str, expected: str | None = None) -> str:
         return fingerprint_of(path)
 
 
+def encoded_for(path: Path, text: str) -> bytes:
+    """As `replace_text` would write it."""
+    if not path.exists():
+        return text.encode()
+    with path.open("rb") as file:
+        return text.encode(json.detect_encoding(file.read(4)))
+
+
 def _expect(path: Path, found: str, expected: str | None) -> None:
     if expected is not None and found != expected:
         raise ConflictError(f"{path.name} was changed meanwhile, so nothing was saved; try again")
@@ -183,9 +191,7 @@ def _write(path: Path, text: str) -> None:
     if not os.access(path, os.W_OK):
         raise DefinitionError(f"{path}: is read-only; make it writable")
     mode = path.stat().st_mode & 0o777
-    with path.open("rb") as file:
-        encoding = json.detect_encoding(file.read(4))
-    write_atomically(path, text.encode(encoding), mode)
+    write_atomically(path, encoded_for(path, text), mode)
     return path.chmod(mode)  # whatever the umask
 
 

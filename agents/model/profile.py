@@ -15,13 +15,19 @@ PURPOSES = {
     "PREFERENCES.md": "How the team likes its reports",
     "TOOLS.md": "How to use your tools",
 }
+STANDING_NOTES = "DreamMemory.md"  # for dreams alone
 
 
 def read_profile(folder: Path, names: Iterable[str] = PURPOSES) -> dict[str, str]:
     """The text of each document that has any, by its name."""
-    found = {path.name.casefold().removesuffix(".txt"): path for path in sorted(folder.iterdir())}
-    texts = {name: _read(path) for name in names if (path := found.get(name.casefold()))}
+    texts = {name: _read(path) for name, path in profile_files(folder, names).items()}
     return {name: text for name, text in texts.items() if text}
+
+
+def profile_files(folder: Path, names: Iterable[str]) -> dict[str, Path]:
+    """Those that exist, in any letter case or with Notepad's added .txt."""
+    found = {path.name.casefold().removesuffix(".txt"): path for path in sorted(folder.iterdir())}
+    return {name: path for name in names if (path := found.get(name.casefold()))}
 
 
 def _read(path: Path) -> str:

@@ -25,7 +25,9 @@ from .pages import (
     insights,
     memory,
     overview,
+    profile,
     reports,
+    settings,
     skill_editor,
     skill_upstream,
     skills,
@@ -36,6 +38,8 @@ from .visit import Setup, Visit
 PAGES = [
     home.router,
     overview.router,
+    settings.router,
+    profile.router,
     deliveries.router,
     brains.router,
     memory.router,
