@@ -15,8 +15,10 @@ from ...core.errors import LookoutError, UsageError
 from . import signing_in
 from .guarding import READING
 from .pages import (
+    access,
     approvals,
     brains,
+    connect,
     deliveries,
     dreams,
     goals,
@@ -24,6 +26,7 @@ from .pages import (
     ignoring,
     insights,
     memory,
+    new_agent,
     overview,
     profile,
     reports,
@@ -38,6 +41,9 @@ from .visit import Setup, Visit
 PAGES = [
     home.router,
     overview.router,
+    new_agent.router,
+    access.router,
+    connect.router,
     settings.router,
     profile.router,
     deliveries.router,

@@ -19,6 +19,7 @@ from ...core.errors import DefinitionError
 
 DEFAULT_BRIEF = "Tell me what meaningfully changes on these pages."
 DEFAULT_SCHEDULE = "0 * * * *"
+_NO_SCHEDULE = f'# schedule: "{DEFAULT_SCHEDULE}"'
 
 _SETTINGS = """\
 # This folder is a Lookout workspace. Every key here is optional.
@@ -87,15 +88,22 @@ def new_agent(
     urls: Sequence[str] = (),
     schedule: str = DEFAULT_SCHEDULE,
 ) -> Agent:
-    check_new_name(name, taken=workspace.agent_names())
-    text = _AGENT.format(
+    return create_agent(workspace, name, first_draft(name, brief, urls, schedule))
+
+
+def first_draft(name: str, brief: str, urls: Sequence[str], schedule: str | None) -> str:
+    return _AGENT.format(
         brief=_as_yaml({"brief": brief}),
-        schedule=_as_yaml({"schedule": schedule}),
+        schedule=_as_yaml({"schedule": schedule}) if schedule is not None else _NO_SCHEDULE,
         pages=f"  pages:\n{indent(_as_yaml(list(urls)), '    ')}" if urls else "  # pages:",
         name=name,
         scopes=limits.SCOPES_PER_AGENT,
     )
+
+
+def create_agent(workspace: Workspace, name: str, text: str) -> Agent:
     # Whatever is wrong shows before anything is written.
+    check_new_name(name, taken=workspace.agent_names())
     load_text(text, AgentDefinition)
     workspace.timezone()
     workspace.agent_dir(name).mkdir(parents=True, exist_ok=True)

@@ -16,7 +16,7 @@ from ...agents.skills.loading import Loadout, Shelf
 from ...agents.skills.needs import unmet_needs
 from ...agents.workspace import Workspace
 from ...connectors.shared import Shared
-from ...connectors.tool import Bench, Risk
+from ...connectors.tool import Bench, Risk, Tool
 from ...connectors.web.search import KEYS
 from ...core import limits
 from .mcp_check import open_servers
@@ -48,8 +48,7 @@ def granted(workspace: Workspace, name: str) -> Granted:
     """The tools are built as a run builds them, and none is called."""
     agent = workspace.agent(name)
     shelf, of_servers = asyncio.run(opened_shelf(workspace, agent))
-    loadout = Loadout(shelf)
-    loadout.refresh()
+    loadout = _first_loadout(shelf)
     tools = [Handed(tool.name, tool.row, tool.risk) for tool in loadout.tools.values()]
     possible = (*shelf.granted, *shelf.skill_tools())
     names = frozenset(name for tool in possible for name in tool.rule_names)
@@ -65,6 +64,24 @@ def granted(workspace: Workspace, name: str) -> Granted:
     if not has_model(workspace, agent):
         warnings.append("it has no model to hand these to; set `model` in lookout.yaml")
     return Granted(levels, [*tools, COMPLETE_TASK], warnings, others, names)
+
+
+def tools_without_servers(workspace: Workspace, agent: Agent) -> list[Tool]:
+    """As in `granted`, for a definition that need not be saved. No MCP server is started."""
+    shelf = Shelf.of(workspace, agent, _bench(workspace, agent))
+    return list(_first_loadout(shelf).tools.values())
+
+
+def tools_of_servers(workspace: Workspace, agent: Agent) -> tuple[list[Tool], list[str]]:
+    """With what to warn of."""
+    shelf, warnings = asyncio.run(opened_shelf(workspace, agent))
+    return [tool for tool in _first_loadout(shelf).tools.values() if tool.row == "mcp"], warnings
+
+
+def _first_loadout(shelf: Shelf) -> Loadout:
+    loadout = Loadout(shelf)
+    loadout.refresh()
+    return loadout
 
 
 def has_model(workspace: Workspace, agent: Agent) -> bool:

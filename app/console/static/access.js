@@ -1,0 +1,109 @@
+// "Tools and access" without page loads: a button posts the form, and only the list is replaced.
+
+const form = document.getElementById("access").closest("form");
+const trouble = document.getElementById("access-trouble");
+const list = () => document.getElementById("access");
+const announce = () => form.dispatchEvent(new Event("input", { bubbles: true })); // to the save bar
+
+// One request at a time, since each carries what the one before it staged.
+let queue = Promise.resolve();
+let waiting = 0;
+let isEdited = form.dataset.staged === "differs";
+
+function stage(action, pressed) {
+  waiting += 1;
+  list().toggleAttribute("data-waiting", true);
+  pressed?.toggleAttribute("data-pressed", true);
+  queue = queue.then(async () => {
+    let problem = "";
+    try {
+      await post(action);
+    } catch (error) {
+      problem = error instanceof TypeError ? "Lookout does not answer." : error.message;
+    }
+    waiting -= 1;
+    list().toggleAttribute("data-waiting", waiting > 0);
+    pressed?.removeAttribute("data-pressed");
+    trouble.firstElementChild.textContent = `${problem} Your edits are still here.`;
+    trouble.hidden = !problem;
+    if (problem) trouble.scrollIntoView({ block: "nearest" });
+  });
+}
+
+async function post(action) {
+  const sent = new URLSearchParams(new FormData(form));
+  sent.set("do", action);
+  const answer = await fetch(location.pathname, { method: "POST", body: sent });
+  const page = new DOMParser().parseFromString(await answer.text(), "text/html");
+  const fresh = page.getElementById("access");
+  if (!fresh) {
+    const said = answer.redirected ? "Sign in again, in another tab." : page.querySelector("main p")?.textContent;
+    throw new Error(said ?? "That did not work.");
+  }
+  replaceList(fresh, sent, action.split(" "));
+}
+
+function replaceList(fresh, sent, [verb, key]) {
+  const old = list();
+  const focused = old.contains(document.activeElement) ? document.activeElement : null;
+  old.replaceWith(fresh);
+  for (const details of old.querySelectorAll("details[open]")) {
+    if (!(verb === "connect" && "closes" in details.dataset)) {
+      document.getElementById(details.id)?.setAttribute("open", "");
+    }
+  }
+  // What was typed or chosen while the answer was on its way.
+  for (const input of old.querySelectorAll("input[id]")) {
+    const twin = document.getElementById(input.id);
+    if (!twin || input.value === sent.get(input.name)) continue;
+    if (input.type !== "radio") twin.value = input.value;
+    else if (input.checked) twin.checked = true;
+  }
+  if (focused) {
+    const box = document.getElementById(`add.${key}`);
+    const same = verb === "add" ? box : null;
+    (
+      fresh.querySelector("[data-focus] button") ?? same ?? document.getElementById(focused.id) ??
+      box ?? fresh.querySelector("#connections summary")
+    ).focus();
+  }
+  announce();
+}
+
+form.addEventListener("submit", (event) => {
+  const pressed = event.submitter;
+  if (pressed?.name === "do" && pressed.value !== "save") {
+    event.preventDefault();
+    stage(pressed.value, pressed);
+  } else if (waiting) {
+    event.preventDefault();
+    queue.then(() => form.requestSubmit(pressed));
+  }
+});
+
+form.addEventListener("input", () => (isEdited = true));
+
+form.addEventListener("change", ({ target }) => {
+  if (target.type === "radio" && target.value === "off" && target.closest(".connection")) {
+    stage("refresh");
+  }
+});
+
+form.addEventListener("keydown", (event) => {
+  if (event.key === "Escape") list().querySelector('[role="alertdialog"] [value^="keep"]')?.click();
+});
+
+// A server is asked for its tools when its row is opened.
+form.addEventListener("click", ({ target }) => {
+  const closed = target.closest(".connection summary")?.closest("details:not([open])");
+  const rank = closed?.closest(".access-row").querySelector(":checked").dataset.rank;
+  const ask = closed?.querySelector(`[data-at="${rank}"] button`);
+  if (ask) stage(ask.value, ask);
+
+  // Set-up steps open beside edits that leaving would drop, and the list then looks again.
+  const link = target.closest("a[data-aside]");
+  if (link && isEdited) {
+    link.target = "_blank";
+    window.addEventListener("focus", () => stage("refresh"), { once: true });
+  }
+});
