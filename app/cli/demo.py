@@ -6,6 +6,8 @@ from textwrap import indent
 from rich.padding import Padding
 from rich.text import Text
 
+from ..console.links import sign_in_link
+from ..console.opening import open_in_browser
 from ..demo.site import SampleSite
 from ..operations.demo import AGENT, SCENES, Demo, definition, open_demo
 from ..service.lifecycle import interrupt_on_signals
@@ -20,7 +22,7 @@ def demo(*, keep: bool = False) -> None:
     Parameters
     ----------
     keep
-        Afterwards, leave Prefect's UI up until Ctrl-C.
+        Afterwards, open the console on the results, until Ctrl-C.
     """
     interrupt_on_signals()
     with SampleSite() as site, ExitStack() as stack:
@@ -31,13 +33,10 @@ def demo(*, keep: bool = False) -> None:
             running = stack.enter_context(open_demo(site, with_ui=keep))
         _play(running)
         if keep:
-            _heading("See these runs in Prefect")
-            say(f"  Workspace   {running.workspace.root} (deleted when you stop)")
-            with suppress(KeyboardInterrupt):
-                stay_up(running.service)
+            _keep(running)
         else:
             _heading("Next")
-            say("  lookout demo --keep   the same, and then browse the runs in Prefect's UI")
+            say("  lookout demo --keep   the same, and then browse the results in the console")
             say("  lookout init          make a workspace of your own")
 
 
@@ -52,6 +51,21 @@ def _play(running: Demo) -> None:
     for decision in running.dream().decisions:
         say(f"{decision.outcome.capitalize()} memory: {decision.title}", "bold")
         console.print(Padding.indent(safe(decision.content), 2))
+
+
+def _keep(running: Demo) -> None:
+    _heading("See it all in the console")
+    with error_console.status("Running a second agent"):
+        running.fill_console()
+    say("Since then, a second agent has reported a release, and the status page is down again.\n")
+    say(f"  Workspace   {running.workspace.root} (deleted when you stop)")
+    service = running.service
+    service.drop_notices()
+    if console.file.isatty():
+        link = sign_in_link(service.info.console_url, service.home.password())
+        open_in_browser(link, running.workspace.data_dir)
+    with suppress(KeyboardInterrupt):
+        stay_up(service)
 
 
 def _heading(title: str) -> None:

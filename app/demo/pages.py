@@ -13,6 +13,7 @@ class Edition:
     served_at: str = "09:14:07"
     token: str = "6f1c09ab77e2"
     status_is_down: bool = False
+    new_release: str = ""  # HTML, at the top of the changelog
 
 
 _LAYOUT = """<!doctype html>
@@ -35,7 +36,7 @@ _CONTENT = {
 <ul><li>100 GB of storage</li><li>Support by email</li></ul>
 <h2>Business</h2><p>$60 a month</p>
 <ul><li>1 TB of storage</li><li>Single sign-on</li></ul>""",
-    "Changelog": """
+    "Changelog": """{edition.new_release}
 <h2>Version 4.2</h2><p>Projects can be exported as a single archive, with their history.</p>
 <h2>Version 4.1</h2><p>Search now covers comments and attachments.</p>""",
     "Status": """

@@ -10,6 +10,7 @@ from typing import Any
 from ...agents.results import RunResult
 from ...agents.workspace import Workspace
 from ...core.errors import LookoutError
+from ...core.files import write_atomically
 from ...memory.dreams import DreamRecord
 from ...memory.runs import Status
 from ..demo.pages import PATHS
@@ -20,6 +21,7 @@ from .dreams import recent_dreams
 from .running import follow, run_on
 
 AGENT = "acme"
+SECOND_AGENT = "acme-releases"
 
 
 @dataclass(frozen=True)
@@ -66,6 +68,27 @@ SCENES = [
     ),
 ]
 
+# For the console, which then has a second agent, more news and a source that fails.
+_SECOND_DEFINITION = """\
+brief: Tell me what Acme ships.
+schedule: "0 9 * * 1-5"
+access:
+  pages:
+    - {{url: "{site_url}/changelog", label: Changelog}}
+"""
+_SECOND_BASELINE = Scene("A second agent", "It watches the changelog alone.", "success")
+_RELEASE = Scene(
+    "A release",
+    "Acme ships version 4.3.",
+    "success",
+    {
+        "new_release": "<h2>Version 4.3</h2><p>Single sign-on now comes with the Pro plan.</p>"
+        "<p>Audit logs can be streamed to your own storage.</p>",
+        "served_at": "14:20:05",
+    },
+)
+_OUTAGE = Scene("An outage", "The status page is down again.", "partial", {"status_is_down": True})
+
 
 @dataclass(frozen=True)
 class Demo:
@@ -73,16 +96,23 @@ class Demo:
     workspace: Workspace
     service: Service
 
-    def play(self, scene: Scene) -> RunResult:
+    def play(self, scene: Scene, agent: str = AGENT) -> RunResult:
         self.site.edition = replace(self.site.edition, **scene.edits)
         result = run_on(
-            self.service.info, self.workspace, AGENT, force=False, on_event=lambda _: None
+            self.service.info, self.workspace, agent, force=False, on_event=lambda _: None
         )
         if result.status != scene.expected:
             errors = [result.error, *(source.error for source in result.sources)]
             cause = next((f": {error}" for error in errors if error), "")
             raise LookoutError(f"this run should be {scene.expected}, not {result.status}{cause}")
         return result
+
+    def fill_console(self) -> None:
+        definition = _SECOND_DEFINITION.format(site_url=self.site.url)
+        write_atomically(self.workspace.agent_file(SECOND_AGENT), definition.encode())
+        self.play(_SECOND_BASELINE, SECOND_AGENT)
+        self.play(_RELEASE, SECOND_AGENT)
+        self.play(_OUTAGE)
 
     def dream(self) -> DreamRecord:
         _, message = follow(

@@ -45,6 +45,11 @@ class Service:
             with suppress(Empty):
                 yield self._notices.get(timeout=1)
 
+    def drop_notices(self) -> None:
+        """Those so far, for a caller that has shown the same runs itself."""
+        while not self._notices.empty():
+            self._notices.get()
+
     @contextmanager
     def serving(
         self, workspace: Workspace, listener: socket.socket, scheduling: bool
