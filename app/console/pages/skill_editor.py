@@ -13,7 +13,7 @@ from ....core import limits
 from ....core.errors import ConflictError, LookoutError, UsageError
 from ...operations.skill_changing import new_skill, open_text, reworded, rewrite_skill
 from ..visit import TheVisit, Visit
-from .skills import after_write, path_of
+from .skills import after_adding, after_write, path_of
 
 router = APIRouter()
 
@@ -49,9 +49,7 @@ def create(visit: TheVisit) -> Response:
         except (LookoutError, OSError, ValueError) as error:
             problems[""] = str(error)
         else:
-            return after_write(
-                visit, path_of(made.id), "Made. No agent has it until you assign it."
-            )
+            return after_adding(visit, made.id, "Made")
     return visit.page("skills/new.html", status=422, typed=typed, problems=problems)
 
 

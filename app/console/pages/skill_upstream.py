@@ -12,7 +12,7 @@ from ....agents.skills.upstream.address import without_credentials
 from ....agents.skills.upstream.reviewing import is_code
 from ....core.errors import LookoutError, UsageError
 from ..visit import TheVisit, Visit
-from .skills import after_write, path_of
+from .skills import after_adding, after_write, holders_of, path_of
 
 router = APIRouter()
 
@@ -54,6 +54,7 @@ def preview(visit: TheVisit) -> Response:
     return visit.page(
         "skills/preview.html",
         seen=seen,
+        assigned=holders_of(visit, seen.id),
         key=visit.setup.catalogue.hold(seen),
         text=decode(files[SKILL_FILE].content).rstrip("\n"),
         code={name for name, file in files.items() if is_code(name, file)},
@@ -68,7 +69,7 @@ def install(visit: TheVisit) -> Response:
         importing.install(Library(visit.workspace), seen)
     except (LookoutError, OSError) as error:
         return _import_form(visit, str(error))
-    return after_write(visit, path_of(seen.id), "Installed. No agent has it until you assign it.")
+    return after_adding(visit, seen.id, "Installed")
 
 
 @router.post("/skills/-/sync")

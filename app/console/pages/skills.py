@@ -9,7 +9,7 @@ from fastapi import APIRouter, Response
 from fastapi.responses import RedirectResponse
 
 from ....agents.loading.editing import fingerprint_of
-from ....agents.skills.assignments import Holders, Roster
+from ....agents.skills.assignments import Assignments, Holders, Roster
 from ....agents.skills.definition import Lifecycle
 from ....agents.skills.library import Library, names
 from ....agents.skills.upstream.address import without_credentials
@@ -33,6 +33,18 @@ def path_of(skill_id: str) -> str:
 def after_write(visit: Visit, path: str, said: str, tone: Tone = "good") -> RedirectResponse:
     visit.setup.catalogue.note_write()
     return visit.go(path, said, tone)
+
+
+def holders_of(visit: Visit, skill_id: str) -> Holders:
+    """An id may be assigned before its skill exists."""
+    return Assignments(Library(visit.workspace), _roster(visit.board.view())).holders(skill_id)
+
+
+def after_adding(visit: Visit, skill_id: str, done: str) -> RedirectResponse:
+    if holders_of(visit, skill_id):
+        said = f"{done}. Its id was assigned already, so it is in use now."
+        return after_write(visit, path_of(skill_id), said, "warn")
+    return after_write(visit, path_of(skill_id), f"{done}. No agent has it until you assign it.")
 
 
 def _roster(view: View) -> Roster:

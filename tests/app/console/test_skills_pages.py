@@ -187,6 +187,14 @@ def test_an_import_writes_nothing_until_it_installs_what_it_showed(console, work
     assert "no longer held" in console.submit(page, "Install").words
 
 
+def test_a_preview_tells_if_its_id_is_assigned_already(console, workspace, upstream):
+    assert "assigned already" not in preview(console, upstream.url).words
+    write_agent(workspace, "sales", {"brief": "Watch", "skills": ["pricing"]})
+    page = preview(console, upstream.url)
+    assert "as soon as it is installed: sales" in page.words
+    assert "in use now" in console.submit(page, "Install").words
+
+
 def test_a_password_in_an_address_never_comes_back(console, workspace, upstream):
     with upstream.served("ann:hunter2") as place:
         pages = [
