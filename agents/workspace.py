@@ -86,6 +86,10 @@ class Workspace:
         """Every agent that has a definition, right or wrong."""
         return [name for name in _folders(self.agents_dir) if self._is_defined(name)]
 
+    def has_agent(self, name: str) -> bool:
+        """Whether it is among `agent_names`, with no look at the others."""
+        return _holds(self.agents_dir, name) and self._is_defined(name)
+
     def agent_dir(self, name: str) -> Path:
         return self.agents_dir / as_folder(name)
 
@@ -96,8 +100,7 @@ class Workspace:
         from .definition import Agent, AgentDefinition
         from .loading import load
 
-        # By the listing, so that a disk which ignores letter case gives no agent a second name.
-        if name not in _folders(self.agents_dir) or not has_one_file(self.agent_dir(name), "agent"):
+        if not _holds(self.agents_dir, name) or not has_one_file(self.agent_dir(name), "agent"):
             raise self.unknown_agent(name)
         if not is_valid_name(name):
             raise DefinitionError(
@@ -137,6 +140,10 @@ class Workspace:
         """Those with a definition, or data, or both."""
         return sorted({*self.agent_names(), *self.agents_with_data()})
 
+    def knows(self, name: str) -> bool:
+        """Whether it is among `known_agents`, with no look at the others."""
+        return self.has_agent(name) or _holds(self._agents_data_dir(), name)
+
     def run_lock(self, name: str) -> "BaseFileLock":
         """Held for a whole run, and while the agent is renamed or removed."""
         from filelock import FileLock
@@ -155,6 +162,18 @@ class Workspace:
 
 def _folders(parent: Path) -> list[str]:
     return sorted(path.name for path in parent.glob("[!.]*") if path.is_dir())
+
+
+def _holds(parent: Path, name: str) -> bool:
+    """As `name in _folders(parent)`, which is slow with many agents while runs are under way."""
+    try:
+        if not (parent / as_folder(name)).is_dir():
+            return False
+    except (UsageError, OSError):  # no folder can have that name
+        return False
+    # A disk that ignores letter case or the form of an accent must give no agent a second name.
+    is_exact = name.isascii() and not (parent / name.swapcase()).exists()
+    return is_exact or name in _folders(parent)
 
 
 def _spellings(folder: Path, stem: str) -> list[Path]:

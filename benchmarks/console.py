@@ -3,9 +3,9 @@
     python benchmarks/console.py              200 agents; 10,000 reports and 10,000 memories
     python benchmarks/console.py --in-one     the same, with all history in one agent
 
-There are also 200 skills, 20 goals, 50 waiting proposals and up to 365 dreams an agent. Pages are
-found by following links and search forms, a few of each kind. Exits 1 when the slowest idle answer
-of a page, or its median under load, misses the target, or when a page was not reached.
+There are also 200 skills, 20 goals, 100 insights, 50 proposals and up to 365 dreams an agent.
+Pages are found by following links and search forms, a few of each kind. Exits 1 when a page's
+slowest idle answer, or its median under load, misses the target, or when a page was not reached.
 """
 
 import argparse
@@ -31,7 +31,7 @@ from lookout.agents.history import store_of
 from lookout.agents.workspace import Workspace
 from lookout.app.console.app import PAGES
 from lookout.app.service.client import ServiceInfo, stream
-from lookout.memory import proposals
+from lookout.memory import insights, proposals
 from support.console import Visitor
 from support.service import Service
 from support.site import Site
@@ -43,6 +43,7 @@ RUNS_AT_ONCE = 4
 ROUTES = [route for router in PAGES for route in router.routes if "GET" in route.methods]
 # Only a script, or a page with something unusual on it, leads to these.
 UNLINKED = [f"/agents/{name_of(0)}/progress", f"/reports/{name_of(0)}/changes/1"]
+UNLINKED += [f"/approvals/proposals/{name_of(0)}/00000000"]
 UNLINKED += ["/reports?q=nowhere"]  # the dearest search reads every report
 
 Times = dict[str, list[float]]
@@ -52,6 +53,10 @@ def furnish(workspace: Workspace, size: Size) -> None:
     skills.fill(workspace)
     goals = "".join(f"  - Win {number} more teams\n" for number in range(20))
     (workspace.root / "goals.yaml").write_text(f"goals:\n{goals}")
+    with insights.InsightStore(workspace.data_dir).writing() as transaction:
+        told = "Customers ask for a price by usage."
+        found = [insights.Insight(f"i{n:06}", f"Price {n}", told, n, "rising") for n in range(100)]
+        insights.replace_all(transaction, found)
     preview = "".join(f"-Team costs ${n}.\n+Team costs ${n + 1}.\n" for n in range(20))
     for number in range(50):
         path = f"notes/{number}.md"

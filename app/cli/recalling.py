@@ -19,7 +19,7 @@ Search = Callable[[str], list[dict[str, Any]]]
 
 @contextmanager
 def searching(workspace: Workspace, name: str, limit: int) -> Generator[Search]:
-    if name not in workspace.known_agents():
+    if not workspace.knows(name):
         raise workspace.unknown_agent(name)
     if service := service_info(workspace):
         request = {"agent": name, "limit": limit}

@@ -31,7 +31,7 @@ class RunDetail:
 
 def known_store(workspace: Workspace, name: str) -> AgentStore:
     """History stays readable when the definition is wrong or gone."""
-    if name not in workspace.known_agents():
+    if not workspace.knows(name):
         raise workspace.unknown_agent(name)
     return store_of(workspace, name)
 

@@ -94,3 +94,14 @@ def test_no_name_reaches_outside_its_folder(workspace, name):
 
 def test_gathered_data_is_private(workspace):
     assert workspace.data_dir.stat().st_mode & 0o777 == 0o700
+
+
+def test_one_agent_is_looked_up_as_the_listing_has_it(workspace):
+    for name in ("acme", "007", "café"):
+        write_agent(workspace, name, "brief: Prices.\n")
+    workspace.agent_dir("bare").mkdir()
+    workspace.agent_data_dir("gone").mkdir(parents=True)
+
+    for name in ("acme", "ACME", "007", "café", "bare", "gone", "", "..", "acme/", "x" * 300):
+        assert workspace.has_agent(name) == (name in workspace.agent_names())
+        assert workspace.knows(name) == (name in workspace.known_agents())
