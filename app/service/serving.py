@@ -60,7 +60,7 @@ async def serve(
             from ..console.app import Setup, create_console
             from ..operations.skill_catalogue import Catalogue
 
-            catalogue = Catalogue(_PAGE_PATIENCE_SECONDS * 2)
+            catalogue = Catalogue(_PAGE_PATIENCE_SECONDS)
             setup = Setup(runtime, address, info.ui_url, password, board, catalogue)
             routes.append(Mount("", create_console(setup)))
         api = Guard(Router(routes), address)
