@@ -22,9 +22,9 @@ class Reshaping:
         node = self._node(steps)
         kind = None if is_null(node) else node.id
         if not steps or (kind == "mapping" and type(old) is type(new) is dict):
-            self._change_mapping(cast(Any, old), new, steps)
+            self._change_mapping(old, new, steps)
         elif kind == "sequence" and type(new) is list and (new or node.flow_style):
-            self._change_list(cast(Any, old), new, steps)
+            self._change_list(old, cast(list[Any], new), steps)
         else:
             parent = self._node(steps[:-1])
             self.text = with_replaced(self.text, parent, steps[-1], new, self._spreads)

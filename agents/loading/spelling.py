@@ -5,7 +5,7 @@ import re
 from collections.abc import Mapping, Sequence
 from typing import Any, cast
 
-_WORD = re.compile(r"[^\W\d][\w.-]*")
+_WORD = re.compile(r"[^\W\d][\w./-]*")
 _PROSE = re.compile(r"[^\W\d][\w .,;'’!?()/$%-]*(?<! )")
 _SHORT_LIST = 60  # characters
 
@@ -37,7 +37,7 @@ def in_block(value: Any, column: int, *, may_spread_text: bool) -> tuple[str, li
     if isinstance(value, str):
         if " " in value and _PROSE.fullmatch(value):
             return value, []
-        if may_spread_text and "\n" in value.strip():
+        if may_spread_text and "\n" in value.strip() and value.replace("\n", "").isprintable():
             lines = value.removesuffix("\n").split("\n")
             return "|" if value.endswith("\n") else "|-", [one and indent + one for one in lines]
     elif isinstance(value, Mapping) and value:

@@ -42,6 +42,7 @@ _EXPLANATIONS = {
     "simple key": "expected `key: value`; add the colon, with a space after it",
     "flow sequence": "a `[` list is not closed, or a value in it needs quotes",
     "flow mapping": "a `{` is not closed, or a value in it needs quotes",
+    "more indented follow up": "the blank line above this text holds spaces; remove that line",
     "single document": "a second document starts here; keep one to a file, and remove the `---`",
 }
 _OTHERWISE = (
@@ -82,7 +83,8 @@ class _Stumble:
     @classmethod
     def of(cls, error: Any) -> "_Stumble":
         began = error.context_mark or error.problem_mark
-        return cls(f"{error.context} {error.problem}", error.problem_mark.line, began.line)
+        stopped = error.problem_mark or began
+        return cls(f"{error.context} {error.problem}", stopped.line, began.line)
 
 
 def parse(text: str) -> Document:

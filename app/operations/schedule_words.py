@@ -5,7 +5,11 @@ from dataclasses import dataclass
 from datetime import datetime
 from functools import lru_cache
 
-from cron_descriptor import ExpressionDescriptor, FormatError, Options
+from cron_descriptor import (  # pyright: ignore[reportMissingTypeStubs]
+    ExpressionDescriptor,
+    FormatError,
+    Options,
+)
 
 from ...agents.schedule import check_cron, check_timezone, next_runs
 from ...core.errors import UsageError

@@ -84,11 +84,11 @@ def _page(
     """What was `typed` keeps its fingerprint, so that saving again overwrites nothing."""
     path = visit.workspace.agent_file(name)
     fingerprint = visit.field("fingerprint") if typed else fingerprint_of(path)
-    settings, labels, broken = Settings(), list[str](), ""
+    settings, agent, broken = Settings(), None, ""
     with suppress(LookoutError):  # the home page tells of it
         settings = visit.workspace.settings()
     try:
-        labels = [source.label for source in visit.workspace.agent(name).sources()]
+        agent = visit.workspace.agent(name)
         typed = typed or SettingsForm.of(load(path, AgentDefinition))
     except LookoutError as error:
         broken = str(error)
@@ -102,7 +102,8 @@ def _page(
         is_conflict=status == 409,
         problems=problems or {},
         broken=broken,
-        labels=labels,
+        labels=[source.label for source in agent.sources()] if agent else [],
+        is_paused=bool(agent and agent.paused),
         groups=list(settings.groups),
         inherited_model=inherited.name if inherited else "none",
         zones=sorted(one for one in zone_names() if "/" in one and not one.startswith("Etc/")),
