@@ -23,7 +23,7 @@ Started = dict[str, asyncio.Future[Any]]
 async def _started(request: Request) -> Started:
     """By agent, the dream last asked for here. The archive knows of one only once it has begun."""
     if not hasattr(request.app.state, "dreams"):
-        request.app.state.dreams = {}
+        request.app.state.dreams = Started()
     return request.app.state.dreams
 
 
