@@ -19,6 +19,7 @@ from ...core.errors import DefinitionError
 
 DEFAULT_BRIEF = "Tell me what meaningfully changes on these pages."
 DEFAULT_SCHEDULE = "0 * * * *"
+_NO_PAGES = "  # pages:"
 _NO_SCHEDULE = f'# schedule: "{DEFAULT_SCHEDULE}"'
 
 _SETTINGS = """\
@@ -92,13 +93,20 @@ def new_agent(
 
 
 def first_draft(name: str, brief: str, urls: Sequence[str], schedule: str | None) -> str:
-    return _AGENT.format(
+    text = _AGENT.format(
         brief=_as_yaml({"brief": brief}),
         schedule=_as_yaml({"schedule": schedule}) if schedule is not None else _NO_SCHEDULE,
-        pages=f"  pages:\n{indent(_as_yaml(list(urls)), '    ')}" if urls else "  # pages:",
+        pages=_NO_PAGES,
         name=name,
         scopes=limits.SCOPES_PER_AGENT,
     )
+    return with_pages(text, urls)
+
+
+def with_pages(draft: str, urls: Sequence[str]) -> str:
+    """For a first draft that has none. They go right above its example of a page."""
+    before, _, after = draft.rpartition(_NO_PAGES)
+    return f"{before}  pages:\n{indent(_as_yaml(list(urls)), '    ')}{after}" if urls else draft
 
 
 def create_agent(workspace: Workspace, name: str, text: str) -> Agent:

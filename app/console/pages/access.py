@@ -25,13 +25,16 @@ def access(visit: TheVisit, name: str) -> Response:
     try:
         form = AccessForm.posted(visit, visit.workspace.agent(name))
     except DefinitionError as error:
-        return visit.page("access/broken.html", name=name, problem=str(error))
+        return _broken(visit, name, error)
     return _page(form, fingerprint)
 
 
 @router.post("")
 async def edit(visit: TheVisit, name: str) -> Response:
-    current, form = await asyncio.to_thread(_posted, visit, name)
+    try:
+        current, form = await asyncio.to_thread(_posted, visit, name)
+    except DefinitionError as error:
+        return await asyncio.to_thread(_broken, visit, name, error)
     if form.is_saving:
         return await asyncio.to_thread(_save, form, current)
     await form.act()
@@ -44,6 +47,11 @@ def _fingerprint(visit: Visit, name: str) -> str:
 
 def _posted(visit: Visit, name: str) -> tuple[str, AccessForm]:
     return _fingerprint(visit, name), AccessForm.posted(visit, visit.workspace.agent(name))
+
+
+def _broken(visit: Visit, name: str, error: DefinitionError) -> Response:
+    status = 409 if visit.form else 200
+    return visit.page("access/broken.html", status=status, name=name, problem=str(error))
 
 
 def _save(form: AccessForm, current: str) -> Response:

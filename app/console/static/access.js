@@ -52,6 +52,10 @@ function replaceList(fresh, sent, [verb, key]) {
       document.getElementById(details.id)?.setAttribute("open", "");
     }
   }
+  for (const answer of old.querySelectorAll("[data-answered]")) {
+    const twin = document.getElementById(answer.id);
+    if (twin && !("answered" in twin.dataset)) twin.replaceWith(answer);
+  }
   // What was typed or chosen while the answer was on its way.
   for (const input of old.querySelectorAll("input[id]")) {
     const twin = document.getElementById(input.id);
@@ -70,6 +74,12 @@ function replaceList(fresh, sent, [verb, key]) {
   announce();
 }
 
+// Only an MCP server's row has such a button, until the server has answered for that level.
+function askServer(row) {
+  const ask = row.querySelector(`[data-at="${row.querySelector(":checked").dataset.rank}"] button`);
+  if (ask) stage(ask.value, ask);
+}
+
 form.addEventListener("submit", (event) => {
   const pressed = event.submitter;
   if (pressed?.name === "do" && pressed.value !== "save") {
@@ -86,6 +96,8 @@ form.addEventListener("input", () => (isEdited = true));
 form.addEventListener("change", ({ target }) => {
   if (target.type === "radio" && target.value === "off" && target.closest(".connection")) {
     stage("refresh");
+  } else if (target.type === "radio" && target.closest(".access-row")?.querySelector("[open]")) {
+    askServer(target.closest(".access-row"));
   }
 });
 
@@ -93,12 +105,9 @@ form.addEventListener("keydown", (event) => {
   if (event.key === "Escape") list().querySelector('[role="alertdialog"] [value^="keep"]')?.click();
 });
 
-// A server is asked for its tools when its row is opened.
 form.addEventListener("click", ({ target }) => {
   const closed = target.closest(".connection summary")?.closest("details:not([open])");
-  const rank = closed?.closest(".access-row").querySelector(":checked").dataset.rank;
-  const ask = closed?.querySelector(`[data-at="${rank}"] button`);
-  if (ask) stage(ask.value, ask);
+  if (closed) askServer(closed.closest(".access-row"));
 
   // Set-up steps open beside edits that leaving would drop, and the list then looks again.
   const link = target.closest("a[data-aside]");

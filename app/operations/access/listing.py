@@ -39,7 +39,8 @@ class ShownTool:
     @classmethod
     def of(cls, tool: Tool) -> "ShownTool":
         said = tool.description.partition("It says: ")[2] or inspect.getdoc(tool.function) or ""
-        return cls(tool.name, tool.risk, " ".join(said.split("\n\n")[0].split()).split(". ")[0])
+        sentence = " ".join(said.split("\n\n")[0].split()).split(". ")[0]
+        return cls(tool.name, tool.risk, sentence.removesuffix("."))
 
 
 @dataclass(frozen=True)

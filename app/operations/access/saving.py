@@ -12,7 +12,7 @@ from ....agents.loading.editing import Draft
 from ....agents.names import check_new_name
 from ....agents.workspace import Workspace
 from ....core.errors import DefinitionError
-from ..creating import DEFAULT_BRIEF, create_agent, first_draft
+from ..creating import DEFAULT_BRIEF, create_agent, first_draft, with_pages
 from .staging import Staged, check_room, handle_of, level_in, row_in, sources_in
 from .targets import AS_LISTED, OFF, PAGES, Target
 
@@ -36,17 +36,18 @@ def save_new_agent(
     """`staged` holds edits to the list of `unsaved_agent`."""
     check_new_name(name, taken=workspace.agent_names())
     check_room(len(staged.access().sources()))
-    text = first_draft(name, brief, staged.new(PAGES), schedule)
     others = [one for one in staged.added if one[0] != PAGES.key]
-    rest = replace(staged, saved=load_text(text, AgentDefinition).access, added=others)
+    text = first_draft(name, brief, (), schedule)
+    load_text(text, AgentDefinition)  # so that an error names no temporary file
     # Edited elsewhere, so that no run ever sees the agent with more access than was chosen.
     with TemporaryDirectory() as folder:
         path = Path(folder) / "agent.yaml"
         path.write_text(text, encoding="utf-8")
         draft = Draft(path, AgentDefinition)
-        _apply(draft, rest)
+        _apply(draft, replace(staged, added=others))
         draft.save()
-        return create_agent(workspace, name, path.read_text(encoding="utf-8"))
+        text = path.read_text(encoding="utf-8")
+    return create_agent(workspace, name, with_pages(text, staged.new(PAGES)))
 
 
 def _apply(draft: Draft, staged: Staged) -> None:

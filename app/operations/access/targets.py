@@ -48,7 +48,7 @@ PAGES = Target(
     "Web pages",
     "pages",
     "Read on every run and compared with the last time. Feeds, data files and PDFs work too.",
-    scoping=Scoping("", "page", "https://example.com/pricing", "No page is watched yet."),
+    scoping=Scoping("", "page", "https://example.com/pricing", ""),
 )
 
 SLACK = Target(
@@ -63,7 +63,7 @@ SLACK = Target(
     Scoping(
         "channels",
         "channel",
-        "#sales",
+        "#channel-name",
         "Unscoped, it watches nothing, and its tools reach every channel that the token can see.",
     ),
 )
@@ -77,7 +77,7 @@ NOTION = Target(
     Scoping(
         "pages",
         "Notion page",
-        "A link to a page or database",
+        "Link to a page or database",
         "Unscoped, it watches nothing, and its tools reach every page that the token can see.",
     ),
 )
@@ -149,7 +149,7 @@ def server_target(server: str) -> Target:
         Scoping(
             "watch",
             "watched call",
-            "The name of a read-only tool",
+            "Read-only tool to watch",
             "Unscoped, it watches nothing, and keeps the tools of its level.",
         ),
         server,
