@@ -71,6 +71,7 @@ function replaceList(fresh, sent, [verb, key]) {
       box ?? fresh.querySelector("#connections summary")
     ).focus();
   }
+  if (verb === "preview") fresh.querySelector(".yield")?.scrollIntoView({ block: "nearest" });
   announce();
 }
 
