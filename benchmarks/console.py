@@ -44,6 +44,7 @@ ROUTES = [route for router in PAGES for route in router.routes if "GET" in route
 # Only a script, or a page with something unusual on it, leads to these.
 UNLINKED = [f"/agents/{name_of(0)}/progress", f"/reports/{name_of(0)}/changes/1"]
 UNLINKED += [f"/approvals/proposals/{name_of(0)}/00000000"]
+UNLINKED += [f"{at}/schedule?cron=daily" for at in ("/new", f"/agents/{name_of(0)}/settings")]
 UNLINKED += ["/reports?q=nowhere"]  # the dearest search reads every report
 
 Times = dict[str, list[float]]

@@ -7,6 +7,8 @@ from lookout.app.operations.dreams import find_dream, recent_dreams
 from lookout.app.operations.records import known_store
 from lookout.memory import dreams
 from lookout.memory.dreams import Decision, DreamRecord, Phase, Remark
+from support.dreaming import dream
+from support.priced import price_page, watch_price
 from support.workspaces import lookout_here, write_agent
 
 START = datetime(2026, 3, 1, 4, tzinfo=UTC)
@@ -108,6 +110,20 @@ def test_a_wrong_definition_starts_no_dream_and_keeps_the_archive_readable(
     assert console.post("/dreams/acme").status_code == 400
     words = console.get("/dreams", agent="acme").words
     assert "2 Mar 2026" in words and "Dream now" not in words
+
+
+def test_a_dream_and_its_memory_lead_to_their_evidence(console, workspace, site, watcher):
+    watch_price(workspace, site, "acme", access={"brains": "write", "pages": [site.url("/acme")]})
+    for price in (20, 25, 29):
+        site.put("/acme", price_page(price))
+        watcher.run()
+
+    told = console.get(f"/dreams/acme/{dream(watcher).id}")
+    memory = console.get(told.tree.xpath("//a[. = 'Open the memory']/@href")[0])
+
+    for answer in (told, memory):
+        links = answer.tree.xpath("//a[contains(@href, '/changes/')]/@href")
+        assert sorted(console.get(one).tree.findtext(".//ins") for one in links) == ["$25", "$29"]
 
 
 def test_a_models_words_stay_text(console, dreamt):

@@ -115,6 +115,7 @@ def test_an_agent_that_is_wrong_deleted_or_unknown_says_so(console, workspace, s
 def test_deliveries_to_a_removed_target_can_be_given_up(console, workspace, site, watcher):
     deliver_to(workspace, site, {"folder": "out"})
     report = watcher.run().report
+    assert "folder out Waiting" in console.get(f"/reports/acme/{report.id}").words
     deliver_to(workspace, site, {"folder": "elsewhere"})
     before = console.get("/agents/acme")
     assert "1 delivery to folder out failed" in before.words
