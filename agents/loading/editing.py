@@ -57,9 +57,6 @@ class Draft:
         """Text, a number, a switch, a list or a mapping. Only the parts that differ are touched."""
         self._become(_with(self.written(), keys, _plain(value)), keys)
 
-    def set_value(self, keys: Keys, value: str | bool) -> None:
-        self.put(keys, value)
-
     def remove_key(self, keys: Keys) -> None:
         """A key or an item of a list, with the keys above it that are left empty."""
         if self.written(keys) is not None:

@@ -175,9 +175,9 @@ def settings_with(
     if lifecycle == "available":
         draft.remove_key(("skill_settings", skill_id, "lifecycle"))
     elif lifecycle:
-        draft.set_value(("skill_settings", skill_id, "lifecycle"), lifecycle)
+        draft.put(("skill_settings", skill_id, "lifecycle"), lifecycle)
     if always_on is not None:
-        draft.set_value(("skill_settings", skill_id, "always_on"), always_on)
+        draft.put(("skill_settings", skill_id, "always_on"), always_on)
     return draft
 
 

@@ -62,7 +62,7 @@ def remove_agent(workspace: Workspace, name: str, waiting: Waiting) -> Removal:
 
 
 def _check_known(workspace: Workspace, name: str) -> None:
-    if name not in workspace.agent_names() + workspace.agents_with_data():
+    if not workspace.knows(name):
         raise workspace.unknown_agent(name)
     Trust(workspace.root).rules()  # a broken file stops the move, or a deny rule would stay behind
 

@@ -22,7 +22,7 @@ class Document:
 
 def documents_of(workspace: Workspace, name: str) -> dict[str, Document]:
     """All of them, written or not. The agent's definition need not load."""
-    if name not in workspace.agent_names():
+    if not workspace.has_agent(name):
         raise workspace.unknown_agent(name)
     folder = workspace.agent_dir(name)
     found = profile_files(folder, DOCUMENTS)

@@ -26,7 +26,7 @@ def save(visit: TheVisit, name: str, document: str = DOCUMENTS[0]) -> Response:
     try:
         is_changed = save_document(visit.workspace, name, which, text, visit.field("fingerprint"))
     except (LookoutError, OSError) as error:
-        is_there = name in visit.workspace.agent_names()
+        is_there = visit.workspace.has_agent(name)
         documents = documents_of(visit.workspace, name) if is_there else {}
         status = 409 if isinstance(error, ConflictError) else 422
         return _page(visit, name, which, documents, status, str(error))

@@ -29,7 +29,7 @@ _BRIEFLY = Waiting(seconds=1)  # a page says that the agent is running, rather t
 
 @router.get("/settings")
 def show(visit: TheVisit, name: str) -> Response:
-    if name not in visit.workspace.agent_names():
+    if not visit.workspace.has_agent(name):
         raise visit.workspace.unknown_agent(name)
     return _page(visit, name)
 
