@@ -3,7 +3,8 @@
     python benchmarks/console.py              200 agents; 10,000 reports and 10,000 memories
     python benchmarks/console.py --in-one     the same, with all history in one agent
 
-There are also 200 skills, 20 goals, 100 insights, 50 proposals and up to 365 dreams an agent.
+There are also 200 skills, 20 goals, 100 insights, 50 proposals, 100 past writes and up to 365
+dreams an agent.
 Pages are found by following links and search forms, a few of each kind. Exits 1 when a page's
 slowest idle answer, or its median under load, misses the target, or when a page was not reached.
 """
@@ -31,6 +32,9 @@ from lookout.agents.history import store_of
 from lookout.agents.workspace import Workspace
 from lookout.app.console.app import PAGES
 from lookout.app.service.client import ServiceInfo, stream
+from lookout.connectors.knowledge.applying import apply_plan
+from lookout.connectors.knowledge.journal import Journal
+from lookout.connectors.knowledge.plan import Plan
 from lookout.memory import insights, proposals
 from support.console import Visitor
 from support.service import Service
@@ -58,6 +62,14 @@ def furnish(workspace: Workspace, size: Size) -> None:
         told = "Customers ask for a price by usage."
         found = [insights.Insight(f"i{n:06}", f"Price {n}", told, n, "rising") for n in range(100)]
         insights.replace_all(transaction, found)
+    journal = Journal(workspace.root, workspace.agent_data_dir(name_of(0)))
+    (workspace.root / "knowledge").mkdir()
+    for number in range(100):
+        text = "".join(f"Team costs ${n}.\n" for n in range(200))
+        plan = Plan(
+            "create", f"{number}.md", None, f"run {number}", journal.folder.location, text=text
+        )
+        apply_plan(plan, "create", journal, datetime.now(UTC))
     preview = "".join(f"-Team costs ${n}.\n+Team costs ${n + 1}.\n" for n in range(20))
     for number in range(50):
         path = f"notes/{number}.md"

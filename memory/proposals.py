@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from datetime import datetime
 from typing import Any, Literal
 
+from ..core import limits
 from .database import Migration, Transaction
 
 # `applying` is set before the change is made, so one that stays so was cut short.
@@ -59,10 +60,18 @@ def set_status(transaction: Transaction, proposal: Proposal, status: Status) -> 
     transaction.execute("UPDATE proposals SET status = ? WHERE id = ?", status, proposal.id)
 
 
-def waiting(transaction: Transaction, skip: int = 0, count: int | None = None) -> list[Proposal]:
+def waiting(transaction: Transaction) -> list[Proposal]:
     """Oldest first, with any whose approval was cut short."""
-    query = f"FROM proposals WHERE {_OPEN} ORDER BY created, rowid LIMIT ? OFFSET ?"
-    return transaction.records(Proposal, query, count, skip)
+    return transaction.records(Proposal, f"FROM proposals WHERE {_OPEN} ORDER BY created, rowid")
+
+
+def listed(transaction: Transaction, count: int, skip: int = 0) -> list[Proposal]:
+    """As `waiting`, only to be shown: no plan, and just enough of a long preview to tell so."""
+    query = (
+        "SELECT * REPLACE (left(preview, ?) AS preview, '{}'::JSON AS plan)"
+        f" FROM proposals WHERE {_OPEN} ORDER BY created, rowid LIMIT ? OFFSET ?"
+    )
+    return transaction.records(Proposal, query, limits.LISTED_CHANGE_CHARACTERS + 1, count, skip)
 
 
 def count_waiting(transaction: Transaction) -> int:

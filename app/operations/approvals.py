@@ -1,7 +1,7 @@
 """Proposals and trust rules, across a workspace's agents."""
 
 import asyncio
-from collections.abc import Mapping
+from collections.abc import Iterable
 from dataclasses import dataclass
 from datetime import datetime
 from typing import Any
@@ -14,6 +14,7 @@ from ...core.errors import LookoutError, StoreError, UsageError
 from ...memory import proposals
 from ...memory.proposals import Proposal
 from .records import known_store
+from .standing import Standing
 
 _SHORTEST_ID = 4
 
@@ -30,12 +31,11 @@ class Held:
 
 def waiting(workspace: Workspace, name: str | None) -> tuple[list[Held], list[str]]:
     """Also gives the errors of stores that cannot be read, which hide no other agent's."""
-    names = workspace.known_agents()
-    if name is not None and name not in names:
+    if name is not None and not workspace.knows(name):
         raise workspace.unknown_agent(name)
     found: list[Held] = []
     problems: list[str] = []
-    for agent in [name] if name else names:
+    for agent in [name] if name else workspace.known_agents():
         try:
             with store_of(workspace, agent).reading() as transaction:
                 found += [Held(agent, one) for one in proposals.waiting(transaction)]
@@ -45,16 +45,19 @@ def waiting(workspace: Workspace, name: str | None) -> tuple[list[Held], list[st
 
 
 def some_waiting(
-    workspace: Workspace, counts: Mapping[str, int], skip: int, count: int
+    workspace: Workspace, agents: Iterable[Standing], skip: int, count: int
 ) -> list[Held]:
-    """One page. `counts` says how many wait for each agent, so few stores are opened."""
+    """One page. Only an agent with more than the board holds has its store opened."""
     found: list[Held] = []
-    for agent, held in counts.items():
-        if skip < held and len(found) < count:
-            with store_of(workspace, agent).reading() as transaction:
-                page = proposals.waiting(transaction, skip, count - len(found))
-            found += [Held(agent, one) for one in page]
-        skip = max(skip - held, 0)
+    for agent in agents:
+        stored = agent.stored
+        end = min(skip + count - len(found), stored.proposals)
+        page = stored.first_proposals[skip:end]
+        if len(page) < end - skip:
+            with store_of(workspace, agent.name).reading() as transaction:
+                page = proposals.listed(transaction, end - skip, skip)
+        found += [Held(agent.name, one) for one in page]
+        skip = max(skip - stored.proposals, 0)
     return found
 
 
@@ -105,7 +108,7 @@ def find(workspace: Workspace, written: str) -> Held:
 
 def rules(workspace: Workspace, name: str | None, now: datetime) -> list[dict[str, Any]]:
     written = Trust(workspace.root).rules()
-    if name is not None and name.lower() not in written and name not in workspace.agent_names():
+    if name is not None and name.lower() not in written and not workspace.has_agent(name):
         raise workspace.unknown_agent(name)
     return [
         {"agent": agent, "tool": tool, "rule": entry.rule, "until": entry.until}

@@ -21,6 +21,7 @@ from ...memory import brains, dreams, due, outbox, proposals, runs, sources
 from ...memory.database import Database
 from ...memory.dreams import KILLED, DreamRecord
 from ...memory.outbox import Delivery
+from ...memory.proposals import Proposal
 from ...memory.report_listing import Listed, listed
 from ...memory.runs import RunRecord
 from ...memory.sources import SourceState
@@ -51,6 +52,7 @@ class Stored:
     sources: Mapping[str, SourceState] = field(default_factory=dict[str, SourceState])
     unsent: Sequence[Delivery] = ()
     proposals: int = 0  # that wait
+    first_proposals: Sequence[Proposal] = ()  # a page of them, as they are listed
     reports: int = 0
     listed: Sequence[Listed] = ()  # its latest reports, for the inbox
     memories: int = 0  # that are not deleted
@@ -157,11 +159,14 @@ def read_stored(store: Database) -> Stored:
                 " (SELECT coalesce(sum(flags), 0) FROM dreams) AS flags,"
                 " (SELECT count(*) FROM dreams) AS dreams"
             )
+            waiting = proposals.count_waiting(transaction)
+            first = proposals.listed(transaction, limits.PROPOSALS_PAGE) if waiting else ()
             return Stored(
                 runs=runs.last_looks(transaction, RECENT_RUNS),
                 sources=sources.load(transaction),
                 unsent=outbox.unsent(transaction) if due.has_unsent(store) else (),
-                proposals=proposals.count_waiting(transaction),
+                proposals=waiting,
+                first_proposals=first,
                 latest_dream=dreams.latest(transaction, 1)[0] if counts["dreams"] else None,
                 listed=listed(transaction, limits.INBOX_HELD) if counts["reports"] else (),
                 **counts,

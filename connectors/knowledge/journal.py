@@ -83,12 +83,15 @@ class Journal:
         """By number, oldest first."""
         return {number: _load(self._file(number)) for number in sorted(self._numbers())}
 
-    def newest_first(self) -> Iterator[Change]:
+    def change(self, number: int) -> Change | None:
+        return _load(self._file(number)) if number in self._numbers() else None
+
+    def newest_first(self) -> Iterator[tuple[int, Change]]:
         """Reads no more than is asked for. Call it without the lock: each file is written whole."""
         if (self._changes / "begun").exists():
             with self.locked():
                 pass  # that settles it
-        return (_load(self._file(number)) for number in sorted(self._numbers(), reverse=True))
+        return ((n, _load(self._file(n))) for n in sorted(self._numbers(), reverse=True))
 
     def amend(self, number: int, change: Change) -> None:
         self._write(self._file(number), change)

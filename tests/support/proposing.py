@@ -2,6 +2,7 @@
 
 import asyncio
 import uuid
+from dataclasses import replace
 from datetime import UTC, datetime
 
 from lookout.agents.approvals.gate import Gate
@@ -15,17 +16,22 @@ def propose(workspace, tool, path, agent="acme", **arguments):
     """Gives the proposal that the call left waiting, if any."""
     if not workspace.agent_file(agent).exists():
         write_agent(workspace, agent, {"brief": "Watch.", "access": {"knowledge": "create"}})
+    reading = {} if tool == "create" else {"knowledge_read": {"path": path}}
+    writing = {f"knowledge_{tool}": {"path": path, **arguments}}
+    return propose_calls(workspace, agent, reading | writing)
 
+
+def propose_calls(workspace, agent, calls):
     async def call():
         async with Shared() as shared:
             defined, store = workspace.agent(agent), store_of(workspace, agent)
             context = workspace.context(shared, datetime.now(UTC))
             bench = Bench(workspace.root, agent, str(uuid.uuid4()), context, store, [])
+            bench = replace(bench, held=shared)
             gate = Gate(workspace, defined, bench, None)
             tools = {one.name: one for one in defined.access.tools(bench)}
-            if tool != "create":
-                await gate.call(tools["knowledge_read"], {"path": path})
-            await gate.call(tools[f"knowledge_{tool}"], {"path": path, **arguments})
+            for name, arguments in calls.items():
+                await gate.call(tools[name], arguments)
             return next((one for one in gate.waiting() if one.run == bench.run), None)
 
     return asyncio.run(call())

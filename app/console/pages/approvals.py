@@ -8,7 +8,7 @@ from fastapi import APIRouter, Form, Query, Response
 from ....core import limits
 from ....core.errors import LookoutError
 from ...operations import approvals
-from ...operations.knowledge import knowledge_history, undo_knowledge
+from ...operations.knowledge import knowledge_history, past_change, undo_knowledge
 from ...operations.spelling_out import visible, visible_lines
 from ..visit import TheVisit, Visit
 
@@ -22,15 +22,14 @@ _SPELLING = {"visible": visible, "visible_lines": visible_lines}
 @router.get("")
 def waiting(visit: TheVisit, page: PageNumber = 1) -> Response:
     agents = [one for one in visit.board.view().agents.values() if not one.defined.is_deleted]
-    counts = {one.name: one.stored.proposals for one in agents}
-    total, size = sum(counts.values()), limits.PROPOSALS_PAGE
+    total, size = sum(one.stored.proposals for one in agents), limits.PROPOSALS_PAGE
     page = min(page, max(total - 1, 0) // size + 1)  # deciding may have emptied the last
     return visit.page(
         "approvals/waiting.html",
         status=200,
-        found=approvals.some_waiting(visit.workspace, counts, (page - 1) * size, size),
+        found=approvals.some_waiting(visit.workspace, agents, (page - 1) * size, size),
         unreadable=[one.name for one in agents if one.stored.problem],
-        longest=limits.PREVIEW_CHARACTERS,
+        longest=limits.LISTED_CHANGE_CHARACTERS,
         page=page,
         has_more=total > page * size,
         **_SPELLING,
@@ -51,13 +50,16 @@ def decide(
     page: Annotated[int, Form()] = 1,
 ) -> Response:
     held = approvals.held_by(visit.workspace, name, proposal_id)
+    outcome = ""
     try:
         if answer == "deny":
             approvals.deny(visit.workspace, held)
         else:
-            approvals.approve(visit.workspace, held, visit.now, always=answer == "always")
+            outcome = approvals.approve(visit.workspace, held, visit.now, always=answer == "always")
     except LookoutError as error:
         return _proposal(visit, name, proposal_id, str(error))
+    if answer != "deny" and not held.proposal.prepared:  # only its answer tells whether it worked
+        return _proposal(visit, name, proposal_id, outcome=outcome)
     said = {"allow": "Done", "always": "Done, and allowed from now on", "deny": "Denied"}[answer]
     back = "/approvals" + f"?page={page}" * (page > 1)
     return visit.go(back, f"{said}: {visible(held.proposal.summary)}")
@@ -97,6 +99,12 @@ def writes(visit: TheVisit, page: PageNumber = 1) -> Response:
     )
 
 
+@router.get("/writes/{name}/{number}")
+def one_write(visit: TheVisit, name: str, number: int) -> Response:
+    change, diff = past_change(visit.workspace, name, number)
+    return visit.page("approvals/write.html", change=change, diff=diff, **_SPELLING)
+
+
 @router.post("/writes/undo")
 def undo(visit: TheVisit) -> Response:
     result = undo_knowledge(visit.workspace, visit.field("agent"), visit.field("run"))
@@ -111,11 +119,16 @@ def without_command(problem: str) -> str:
     return problem.partition("; `lookout ")[0].partition("; see `lookout ")[0]
 
 
-def _proposal(visit: Visit, name: str, proposal_id: str, problem: str = "") -> Response:
+def _proposal(
+    visit: Visit, name: str, proposal_id: str, problem: str = "", outcome: str = ""
+) -> Response:
+    if problem or outcome:
+        visit.board.note_write()
     return visit.page(
         "approvals/proposal.html",
         status=409 if problem else 200,
         held=approvals.held_by(visit.workspace, name, proposal_id),
         problem=without_command(problem),
+        outcome=outcome,
         **_SPELLING,
     )

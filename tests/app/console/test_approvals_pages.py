@@ -1,7 +1,8 @@
 import json
 
 from lookout.core import limits
-from support.proposing import propose, propose_a_price
+from support.proposing import propose, propose_a_price, propose_calls
+from support.workspaces import write_agent
 
 
 def buttons(page):
@@ -21,6 +22,16 @@ def test_a_write_is_made_once_and_can_be_undone(workspace, console):
     undone = console.submit(console.get("/approvals/writes"), "Undo")
     assert "$20" in document.read_text()
     assert ("Undone" in undone.words, buttons(undone)) == (True, [])
+
+
+def test_a_past_write_shows_its_diff_whatever_the_document_says_now(workspace, console):
+    document = propose_a_price(workspace)
+    console.submit(console.get("/approvals"), "Allow")
+    document.write_text("Mine.\n")
+    past = console.get(console.get("/approvals/writes").tree.xpath("//a[strong]/@href")[0])
+    changed = past.tree.xpath("//*[@class='removed' or @class='added']/text()")
+    assert changed == ["-Pro costs $20.", "+Pro costs $25."]
+    assert "no write number 2" in console.get("/approvals/writes/acme/2").words
 
 
 def test_always_allow_spares_the_next_wait_until_its_rule_is_removed(workspace, console):
@@ -87,3 +98,11 @@ def test_a_rule_that_became_a_denial_is_not_removed_from_a_stale_page(workspace,
     assert "deny" in trust.read_text()
     trust.write_text("{")
     assert "not JSON" in console.get("/approvals/rules").words
+
+
+def test_a_command_that_fails_shows_its_answer_and_is_not_called_done(workspace, console):
+    write_agent(workspace, "acme", {"brief": "Watch.", "access": {"shell": "host"}})
+    propose_calls(workspace, "acme", {"host_run": {"command": "echo $((6 * 7)); exit 3"}})
+    answered = console.submit(console.get("/approvals"), "Allow")
+    shown = answered.tree.xpath("//section//pre")[0].text_content()
+    assert ("42" in shown, "3" in shown, "Done" in answered.words) == (True, True, False)
