@@ -43,20 +43,26 @@ def import_skill(
         commit: Install this commit, which an earlier preview showed, without asking.
         yes: Install without asking.
     """
+    from ...agents.skills.assignments import Assignments
     from ...agents.skills.upstream import importing
 
     library = Library(current_workspace())
     seen = importing.preview(library, url, path=path, ref=ref, commit=commit, skill_id=skill_id)
+    holders = Assignments(library).holders(seen.id)
     if not json:
         _show_preview(seen)
+        if holders:
+            warning = f"`{seen.id}` is assigned to {holders} already, so it will be in use"
+            say(f"warning: {visible(warning)}", "yellow")
     can_ask = not json and is_attended()
     is_agreed = yes or bool(commit) or (can_ask and _agrees(f"Install it as `{seen.id}`?"))
     if is_agreed:
         importing.install(library, seen)
     if json:
-        print_json(_preview_as_json(seen) | {"installed": is_agreed})
+        print_json(_preview_as_json(seen) | {"installed": is_agreed, "assigned": vars(holders)})
     elif is_agreed:
-        say(f"Installed `{seen.id}`. Next: lookout skills assign --help", "green")
+        following = "It is in use now." if holders else "Next: lookout skills assign --help"
+        say(f"Installed `{seen.id}`. {following}", "green")
     elif can_ask:
         say("Nothing was installed.")
     if not (is_agreed or can_ask):

@@ -162,6 +162,15 @@ def test_the_schedule_is_a_deployment_that_is_off_by_default(workspace):
     assert plan.flow in FLOWS
 
 
+def test_an_import_warns_that_its_id_is_assigned_already(workspace, upstream):
+    upstream.commit({"SKILL.md": skill_text("Compare.")})
+    command = ("skills", "import", upstream.url, "--path", "skills/pricing")
+    assert "assigned to" not in lookout_here(workspace, *command).stdout
+    with workspace.settings_file.open("a") as file:
+        file.write("skills: [pricing]\n")
+    assert "`pricing` is assigned to all agents already" in lookout_here(workspace, *command).stdout
+
+
 def test_the_commands_show_safe_text_and_install_only_when_told(workspace, upstream):
     commit = upstream.commit({"SKILL.md": skill_text("Seen\x1b[2J \u202e")})
     command = ("skills", "import", upstream.url, "--path", "skills/pricing")
