@@ -7,6 +7,7 @@ from typing import Any
 
 from ..connectors.comparison.result import Change, Noise
 from ..connectors.source import Message, Reading, Source
+from ..connectors.web.keys import masked
 from ..memory.evidence import Event, Evidence
 from ..memory.runs import Check, Outcome
 from ..memory.signal import Captured
@@ -136,9 +137,9 @@ class Look:
         self, outcome: Outcome, error: str | None, sha256: str | None, changes: int, noise: int
     ) -> Check:
         source = self.source
-        where = (source.id, source.address, source.label, source.link)
+        where = (source.id, masked(source.address), source.label, source.link)
         return Check(self.run, self.now, *where, outcome, error, sha256, changes, noise)
 
 
 def first_state(source: Source) -> SourceState:
-    return SourceState(source.id, source.address, source.label, source.link)
+    return SourceState(source.id, masked(source.address), source.label, source.link)

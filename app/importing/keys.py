@@ -3,11 +3,8 @@
 import re
 from urllib.parse import unquote
 
-_SECRET_NAME = re.compile(
-    r"token|secret|passw|credential|signature|session|jwt|(?:api|access|auth|private|app)key"
-    r"|(?:^|[_.-])(?:key|auth|authorization|sig|sid|pwd|pw|pass|appid|hmac)(?:$|[_.-])|sessid",
-    re.IGNORECASE,
-)
+from ...connectors.web.keys import SECRET_NAME
+
 _NAME = re.compile(r"[?&;#]([\w.\[\]-]{1,100})=[^&;#]")
 _NAMED_SEGMENT = re.compile(
     r"/(?:(?:api|access|auth)[_-]?)?(?:key|token|secret)[/=:](?=[\w-]{0,200}\d)[\w-]{6}",
@@ -25,7 +22,7 @@ def holds_a_key(text: str) -> bool:
     """`text` is what follows the host, or a name that may repeat it."""
     text = unquote(unquote(text))  # one URL may hold another
     return (
-        any(map(_SECRET_NAME.search, _NAME.findall(text)))
+        any(map(SECRET_NAME.search, _NAME.findall(text)))
         or any(pattern.search(text) for pattern in (_NAMED_SEGMENT, _LOGIN, _UUID))
         or any(map(_is_random, _WORD.findall(text)))
         or any(map(_is_base64, _JOINED_WORDS.findall(text)))

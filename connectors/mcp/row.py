@@ -16,6 +16,7 @@ from ..levels import spoken_level
 from ..scope import Patterns, Scope
 from ..source import Context, Known, Reading, Source
 from ..tool import Bench, Opened, Tool
+from ..web.keys import is_key, masked, stand_in
 from .servers import by_server_name
 
 ToolName = Annotated[str, Field(min_length=1, max_length=limits.MCP_TOOL_NAME_CHARACTERS)]
@@ -62,7 +63,10 @@ class McpSource:
 
     @property
     def address(self) -> str:
-        given = ", ".join(f"{name}: {value}" for name, value in self.scope.arguments.items())
+        given = ", ".join(
+            f"{name}: {stand_in(str(value)) if is_key(name, str(value)) else masked(str(value))}"
+            for name, value in self.scope.arguments.items()
+        )
         return f"{self.server} {self.scope.tool}" + (f" ({given})" if given else "")
 
     @property

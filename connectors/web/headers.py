@@ -8,6 +8,7 @@ from urllib.parse import quote
 from ...core import limits
 from ...core.errors import UnreadableError
 from ...core.secrets import SecretName, Secrets
+from .keys import is_key
 
 _TOKEN = re.compile(r"[!#$%&'*+.^_`|~0-9A-Za-z-]+")
 _COOKIE_NAME = re.compile(r"[^\s;=]+")
@@ -73,7 +74,7 @@ def reveal_headers(
     own_origin: dict[str, str] = {}
     secret_values: list[str] = []
 
-    def reveal(written: str | SecretName, *, is_cookie: bool = False) -> str:
+    def reveal(name: str, written: str | SecretName, *, is_cookie: bool = False) -> str:
         value = secrets.reveal(written).strip()
         if isinstance(written, SecretName):
             secret_values.append(value)
@@ -81,6 +82,8 @@ def reveal_headers(
                 check_value(value, f"the secret {written.env}", is_cookie=is_cookie)
             except ValueError as error:
                 raise UnreadableError(str(error)) from None
+        elif is_key(name, value):
+            secret_values.append(value.rpartition(" ")[2])  # less a scheme, such as Bearer
         return value
 
     if locale:
@@ -88,8 +91,8 @@ def reveal_headers(
         anywhere["accept-language"] = locale if language == locale else f"{locale},{language};q=0.9"
     for name, written in headers.items():
         travels = isinstance(written, str) and name.lower() in _HARMLESS
-        (anywhere if travels else own_origin)[name.lower()] = reveal(written)
+        (anywhere if travels else own_origin)[name.lower()] = reveal(name, written)
     if cookies:
-        pairs = [f"{name}={reveal(written, is_cookie=True)}" for name, written in cookies.items()]
+        pairs = [f"{name}={reveal(name, one, is_cookie=True)}" for name, one in cookies.items()]
         own_origin["cookie"] = "; ".join(filter(None, [own_origin.get("cookie"), *pairs]))
     return PageHeaders(anywhere, own_origin, tuple(secret_values))

@@ -47,6 +47,7 @@ def _named(listed: Sequence[PageSource], name: str) -> PageSource:
     with suppress(ValueError):
         url = canonical_url(complete_url(name))
         found += [one for one in listed if url == canonical_url(one.address)]
+        found += [one for one in listed if url == canonical_url(one.link)]
     if not found:
         choices = ", ".join(f"`{one.label}`" for one in listed)
         raise ToolError(f"that page is not on this agent's list; choose from {choices}")

@@ -8,6 +8,7 @@ from urllib.parse import urlsplit
 from ...memory.snapshot import Snapshot
 from ..source import Context, Known, Reading
 from .addresses import canonical_url, linkable_url
+from .keys import keyless, masked
 
 if TYPE_CHECKING:
     from .page import Page
@@ -25,7 +26,7 @@ class PageSource:
     def id(self) -> str:
         # A canonical URL has no fragment, so no key can make one page pass for another.
         key = f"#{self.page.key}" if self.page.key else ""
-        return f"page:{canonical_url(self.page.url)}{key}"
+        return f"page:{masked(canonical_url(self.page.url), digits=16)}{key}"
 
     @property
     def address(self) -> str:
@@ -34,14 +35,14 @@ class PageSource:
     @property
     def label(self) -> str:
         if self.page.label:
-            return self.page.label
-        parts = urlsplit(self.page.url)
+            return masked(self.page.label)  # it may be the URL again
+        parts = urlsplit(masked(self.page.url))
         name = parts.netloc + parts.path.rstrip("/") + (f"?{parts.query}" if parts.query else "")
         return f"{name} ({self.page.key})" if self.page.key else name
 
     @property
     def link(self) -> str:
-        return linkable_url(self.page.url)
+        return keyless(linkable_url(self.page.url))
 
     @property
     def strict(self) -> bool:

@@ -17,6 +17,7 @@ from .addresses import canonical_url
 from .examining import Baseline, Extraction, examine
 from .fetcher import Fetched, Fetcher, Reach, Validators
 from .headers import PageHeaders, reveal_headers
+from .keys import spellings_of_keys
 from .page import Page
 from .rendering.result import EMPTY_SHELL, STILL_EMPTY, Gap, Rendered
 
@@ -51,7 +52,8 @@ def headers_of(page: Page, context: Context) -> PageHeaders:
     headers = reveal_headers(page.headers, page.cookies, page.locale, context.secrets)
     # A tool may have put one of the agent's own secrets on the page.
     listed = filter(None, map(context.secrets.find, context.masked))
-    return replace(headers, secret_values=(*headers.secret_values, *listed))
+    in_url = spellings_of_keys(canonical_url(page.url))
+    return replace(headers, secret_values=(*headers.secret_values, *listed, *in_url))
 
 
 async def fetch(

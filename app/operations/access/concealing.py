@@ -1,11 +1,10 @@
-"""Hides the parts of an address that may be a key."""
+"""Hides the parts of an address that may be a key. With no link to keep working, it errs wide."""
 
 import re
 from urllib.parse import unquote
 
-HIDDEN = "•••"
+from ....connectors.web.keys import HIDDEN, PARAMETER, masked, spellings_of_keys
 
-_PARAMETER = re.compile(r"[?&;#]([^=&;#?\s]+)=([^&;#\s]+)")
 _NAME_OF_KEY = re.compile(r"key|token|secret|sig|pass|pwd|auth(?!or\b)|code|session|cred|jwt", re.I)
 _RANDOM = re.compile(r"(?<![A-Za-z\d])(?=[A-Za-z]*\d)(?=\d*[A-Za-z])[A-Za-z\d]{20,}")
 _UUID = re.compile(r"[\da-f]{8}(?:-[\da-f]{4}){3}-[\da-f]{12}", re.I)
@@ -14,14 +13,14 @@ _SHORTEST_KEY = 6  # anything shorter could be an ordinary word of a page
 
 
 def keys_in(address: str) -> list[str]:
-    named = [value for name, value in _PARAMETER.findall(address) if _NAME_OF_KEY.search(name)]
-    return [*named, *_RANDOM.findall(address), *_UUID.findall(address)]
+    named = [value for name, value in PARAMETER.findall(address) if _NAME_OF_KEY.search(name)]
+    return [*named, *spellings_of_keys(address), *_RANDOM.findall(address), *_UUID.findall(address)]
 
 
 def without_keys(address: str) -> str:
-    address = _PARAMETER.sub(
+    address = PARAMETER.sub(
         lambda one: one[0].removesuffix(one[2]) + HIDDEN if _NAME_OF_KEY.search(one[1]) else one[0],
-        address,
+        masked(address, digits=0),
     )
     return _UUID.sub(HIDDEN, _RANDOM.sub(HIDDEN, address))
 
