@@ -25,7 +25,7 @@ def access(visit: TheVisit, name: str) -> Response:
     try:
         form = AccessForm.posted(visit, visit.workspace.agent(name))
     except DefinitionError as error:
-        return _broken(visit, name, error)
+        return broken(visit, name, error)
     return _page(form, fingerprint)
 
 
@@ -34,7 +34,7 @@ async def edit(visit: TheVisit, name: str) -> Response:
     try:
         current, form = await asyncio.to_thread(_posted, visit, name)
     except DefinitionError as error:
-        return await asyncio.to_thread(_broken, visit, name, error)
+        return await asyncio.to_thread(broken, visit, name, error)
     if form.is_saving:
         return await asyncio.to_thread(_save, form, current)
     await form.act()
@@ -49,7 +49,8 @@ def _posted(visit: Visit, name: str) -> tuple[str, AccessForm]:
     return _fingerprint(visit, name), AccessForm.posted(visit, visit.workspace.agent(name))
 
 
-def _broken(visit: Visit, name: str, error: DefinitionError) -> Response:
+def broken(visit: Visit, name: str, error: DefinitionError) -> Response:
+    """Holds what was posted until the file is mended. A new agent has no `name`."""
     status = 409 if visit.form else 200
     return visit.page("access/broken.html", status=status, name=name, problem=str(error))
 

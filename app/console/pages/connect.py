@@ -4,7 +4,7 @@ import asyncio
 
 from fastapi import APIRouter, HTTPException, Response
 
-from ....core.errors import LookoutError
+from ....core.errors import DefinitionError, LookoutError
 from ...operations.access.providers import TOKENS, is_connected, try_connection
 from ...operations.access.targets import NOTION, SLACK, Target, server_target
 from ..visit import TheVisit, Visit
@@ -16,13 +16,18 @@ _TITLES = {"slack": "Slack", "notion": "Notion", "mcp": "an MCP server"}
 
 @router.get("")
 def steps(visit: TheVisit, provider: str) -> Response:
-    targets = _targets(visit, provider)
+    try:
+        targets = _targets(visit, provider)
+        connected, problem = [one for one in targets if is_connected(visit.workspace, one)], ""
+    except DefinitionError as error:  # a slip in following the steps must not hide them
+        connected, problem = [], str(error)
     return visit.page(
         "access/connect.html",
         provider=provider,
         name=_TITLES[provider],
         token=TOKENS.get(provider),
-        connected=[one for one in targets if is_connected(visit.workspace, one)],
+        connected=connected,
+        problem=problem,
     )
 
 

@@ -6,12 +6,13 @@ from functools import partial
 from fastapi import APIRouter, Response
 
 from ....agents.names import check_new_name
-from ....core.errors import UsageError
+from ....core.errors import DefinitionError, UsageError
 from ...operations.access.saving import save_new_agent, unsaved_agent
 from ...operations.creating import DEFAULT_SCHEDULE
 from ...operations.schedule_words import Described, describe
 from ..access_form import AccessForm
 from ..visit import TheVisit, Visit
+from .access import broken
 from .overview import path_of
 
 router = APIRouter(prefix="/new")
@@ -19,12 +20,18 @@ router = APIRouter(prefix="/new")
 
 @router.get("")
 def new(visit: TheVisit) -> Response:
-    return _page(_posted(visit), {})
+    try:
+        return _page(_posted(visit), {})
+    except DefinitionError as error:
+        return broken(visit, "", error)
 
 
 @router.post("")
 async def edit(visit: TheVisit) -> Response:
-    form = await asyncio.to_thread(_posted, visit)
+    try:
+        form = await asyncio.to_thread(_posted, visit)
+    except DefinitionError as error:
+        return await asyncio.to_thread(broken, visit, "", error)
     if form.is_saving:
         return await asyncio.to_thread(_create, form)
     await form.act()
@@ -50,6 +57,7 @@ def _schedule(visit: Visit) -> str:
 
 
 def _posted(visit: Visit) -> AccessForm:
+    visit.workspace.settings()  # the list needs them, so a broken file is told of at once
     return AccessForm.posted(visit, unsaved_agent())
 
 

@@ -66,9 +66,10 @@ function replaceList(fresh, sent, [verb, key]) {
   if (focused) {
     const box = document.getElementById(`add.${key}`);
     const same = verb === "add" ? box : null;
+    const summary = document.getElementById(focused.closest("details")?.id)?.firstElementChild;
     (
       fresh.querySelector("[data-focus] button") ?? same ?? document.getElementById(focused.id) ??
-      box ?? fresh.querySelector("#connections summary")
+      box ?? summary ?? fresh.querySelector("#connections summary")
     ).focus();
   }
   if (verb === "preview") fresh.querySelector(".yield")?.scrollIntoView({ block: "nearest" });
@@ -94,15 +95,23 @@ form.addEventListener("submit", (event) => {
 
 form.addEventListener("input", () => (isEdited = true));
 
+// Arrow keys choose each level that they pass, so for them a row goes only on Tab or Enter.
+let isArrowing = false;
+const dropsRow = (input) => input.matches('.connection [type="radio"][value="off"]:checked');
+
+form.addEventListener("pointerdown", () => (isArrowing = false));
+
 form.addEventListener("change", ({ target }) => {
-  if (target.type === "radio" && target.value === "off" && target.closest(".connection")) {
-    stage("refresh");
+  if (dropsRow(target)) {
+    if (!isArrowing) stage("refresh");
   } else if (target.type === "radio" && target.closest(".access-row")?.querySelector("[open]")) {
     askServer(target.closest(".access-row"));
   }
 });
 
 form.addEventListener("keydown", (event) => {
+  isArrowing = event.key.startsWith("Arrow");
+  if (event.key === "Tab" && dropsRow(event.target)) stage("refresh");
   if (event.key === "Escape") list().querySelector('[role="alertdialog"] [value^="keep"]')?.click();
 });
 

@@ -106,3 +106,18 @@ def test_a_new_agent_gets_the_page_that_was_previewed(workspace, site, page):
     expect(button(page, "Run now").first).to_be_visible()
     agent = workspace.agent("acme")
     assert (agent.schedule, agent.sources()[0].address) == ("0 9 * * 1", site.url("/pricing"))
+
+
+def test_arrow_keys_pass_over_none_without_dropping_the_row(file, page):
+    page.goto(PATH)
+    page.get_by_role("group", name="Slack").get_by_label("Capture").focus()
+    page.keyboard.press("ArrowRight")  # wraps round to None
+    expect(page.locator("#access:not([data-waiting])")).to_be_visible()
+    page.keyboard.press("ArrowRight")
+    expect(page.get_by_role("group", name="Slack").get_by_label("Read")).to_be_checked()
+    expect(button(page, "Remove #sales")).to_be_visible()
+
+    page.keyboard.press("ArrowLeft")
+    page.keyboard.press("Tab")
+    expect(page.locator("[data-row=slack]")).to_have_count(0)
+    expect(page.get_by_text("Add connection")).to_be_focused()

@@ -8,6 +8,7 @@ import pytest
 from lookout.agents.access import Access
 from lookout.app.operations.access.targets import CAPABILITIES, NOTION, PAGES, SLACK
 from support import mcp_server
+from support.notion import FakeNotion
 from support.pages import page as web_page
 from support.slack import FakeSlack
 from support.workspaces import lookout_here, write_agent
@@ -241,6 +242,8 @@ def test_a_server_is_started_only_when_asked_for_its_tools(console, workspace, t
     page = press(console, page, "Ask it")
     assert "mcp__tracker__issues" in page.words
     assert not page.tree.xpath("//li[@data-row = 'mcp:tracker']//*[contains(., 'high risk')]")
+    tried = console.submit(console.get("/connect/mcp"), "Test connection")
+    assert "tracker answers, and offers" in tried.words
 
 
 def test_a_new_agent_keeps_what_was_typed_until_it_is_right(console, file, workspace):
@@ -266,3 +269,25 @@ def test_set_up_steps_test_a_token_and_never_show_or_take_one(console, workspace
     assert not page.tree.xpath("//input[not(@type = 'hidden')]")
     statuses = [console.get(f"/connect/{one}").status_code for one in ("notion", "mcp", "teams")]
     assert statuses == [200, 200, 404]
+
+
+def test_the_test_of_notion_tells_a_right_token_from_a_wrong_one(console, workspace):
+    with FakeNotion() as notion:
+        workspace.settings_file.write_text(json.dumps({"notion": {"base_url": notion.base_url}}))
+        for token, said in (("revoked", "does not accept"), (notion.token, "accepts the token")):
+            workspace.env_file.write_text(f"NOTION_TOKEN={token}\n")
+            assert said in console.submit(console.get("/connect/notion"), "Test connection").words
+
+
+def test_a_slip_in_declaring_a_server_loses_neither_the_steps_nor_a_new_agent(console, workspace):
+    form = console.get("/new")
+    workspace.settings_file.write_text("mcp: [")
+    steps = console.get("/connect/mcp").words
+    assert "lookout.yaml:1" in steps and "Declare the server" in steps
+    typed = {"name": "jobs", "brief": "Jobs.", "add.pages": "b.example"}
+    page = console.submit(form, "Create agent", **typed)
+    assert "lookout.yaml:1" in page.words
+    workspace.settings_file.write_text("timezone: UTC\n")
+    console.submit(console.submit(page, "Try again"), "Create agent")
+    agent = workspace.agent("jobs")
+    assert (agent.brief, agent.sources()[0].address) == ("Jobs.", "https://b.example")
