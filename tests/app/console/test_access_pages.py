@@ -227,8 +227,8 @@ def test_a_preview_uses_the_options_of_a_page_and_repeats_none_of_them(console, 
     pages = [{"url": site.url("/p"), **options}]
     write_agent(workspace, "acme", {"brief": "x", "access": {"pages": pages}})
     page = press(console, console.get(PATH), "Preview http")
-    assert "Team costs $12 <b> You sent •••" in page.words
-    assert "••• Ad" not in page.words and "typed-into-yaml" not in page.text
+    assert "Team costs $12 <b> You sent [secret]" in page.words
+    assert "[secret] Ad" not in page.words and "typed-into-yaml" not in page.text
     page = console.submit(page, "Preview", do="preview pages", **{"add.pages": site.url("/gone")})
     assert "cannot be read" in page.words and "404" in page.words
     assert not workspace.agents_with_data()
