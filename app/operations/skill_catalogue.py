@@ -2,6 +2,7 @@
 
 import secrets
 import threading
+import time
 from collections.abc import Mapping
 from concurrent.futures import Future, ThreadPoolExecutor, wait
 
@@ -11,6 +12,8 @@ from ...core import limits
 from .skill_listing import Found, survey_skills
 
 Survey = Mapping[str, Found]
+
+_REST_SECONDS = 3  # after a survey too slow to wait for, since the next would only slow the page
 
 
 class Catalogue:
@@ -23,16 +26,29 @@ class Catalogue:
         self._lock = threading.Lock()
         self._last: Future[Survey] | None = None
         self._next: Future[Survey] | None = None
+        self._began = self._rest_until = float("-inf")
         self._previews: dict[str, Preview] = {}
 
     def survey(self, workspace: Workspace) -> Survey:
-        with self._lock:
-            if self._next is None or self._next.done():
-                self._last = self._next
-                self._next = self._reader.submit(survey_skills, workspace)
-            last, fresh = self._last, self._next
-        is_late = not wait([fresh], self._patience).done
+        last, fresh = self.refresh(workspace)
+        left = self._patience and max(self._began + self._patience - time.monotonic(), 0)
+        is_late = not wait([fresh], left).done
         return (last if is_late and last and not last.exception() else fresh).result()
+
+    def refresh(self, workspace: Workspace) -> tuple[Future[Survey] | None, Future[Survey]]:
+        """Begins a survey if one is due, and does not wait. Gives the last and the newest."""
+        with self._lock:
+            if self._next is None or (self._next.done() and time.monotonic() >= self._rest_until):
+                self._last, self._began = self._next, time.monotonic()
+                self._next = self._reader.submit(self._survey_and_rest, workspace)
+            return self._last, self._next
+
+    def _survey_and_rest(self, workspace: Workspace) -> Survey:
+        began = time.monotonic()
+        found = survey_skills(workspace)
+        if self._patience is not None and time.monotonic() - began > self._patience:
+            self._rest_until = time.monotonic() + _REST_SECONDS
+        return found
 
     def note_write(self) -> None:
         """Whoever changed a skill must see it, so no earlier survey is shown again."""

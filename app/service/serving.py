@@ -61,6 +61,7 @@ async def serve(
             from ..operations.skill_catalogue import Catalogue
 
             catalogue = Catalogue(_PAGE_PATIENCE_SECONDS)
+            catalogue.refresh(workspace)
             setup = Setup(runtime, address, info.ui_url, password, board, catalogue)
             routes.append(Mount("", create_console(setup)))
         api = Guard(Router(routes), address)

@@ -237,7 +237,15 @@ def test_hand_edits_of_an_import_are_discarded_or_kept(console, workspace, upstr
     assert console.get("/skills/pricing/edit").status_code == 200
 
 
+def test_a_slow_survey_is_not_repeated_at_once(workspace):
+    catalogue = skill_catalogue.Catalogue(patience=0)
+    _, first = catalogue.refresh(workspace)
+    first.result()
+    assert catalogue.refresh(workspace)[1] is first
+
+
 def test_a_slow_survey_gives_way_to_the_last_but_never_after_a_write(workspace, monkeypatch):
+    monkeypatch.setattr(skill_catalogue, "_REST_SECONDS", 0)
     catalogue, may_end = skill_catalogue.Catalogue(patience=0), threading.Event()
     first = catalogue.survey(workspace)
     write_skill(workspace, "renewals")
