@@ -11,7 +11,7 @@ from ...agents.workspace import Workspace
 from ...connectors.documents.kinds import kind_by_name
 from ...connectors.knowledge.diffs import diff_of
 from ...connectors.knowledge.folder import FOLDER
-from ...connectors.knowledge.journal import Change, Journal
+from ...connectors.knowledge.journal import Change, Journal, has_journal
 from ...connectors.knowledge.text import Saved
 from ...connectors.knowledge.undoing import Undoing, undo_run
 from ...core.errors import StoreError, ToolError, UsageError
@@ -38,7 +38,8 @@ def knowledge_history(workspace: Workspace, name: str | None, count: int) -> lis
         journal = Journal(workspace.root, workspace.agent_data_dir(agent))
         return (_past(agent, journal, *numbered) for numbered in journal.newest_first())
 
-    each = map(of, [name] if name else workspace.agents_with_data())
+    agents = [name] if name else workspace.agents_with_data()
+    each = (of(agent) for agent in agents if has_journal(workspace.agent_data_dir(agent)))
     return list(islice(merge(*each, key=lambda change: change.made, reverse=True), count))
 
 

@@ -56,6 +56,7 @@ class Stored:
     reports: int = 0
     listed: Sequence[Listed] = ()  # its latest reports, for the inbox
     memories: int = 0  # that are not deleted
+    signals: int = 0
     dreams: int = 0
     flags: int = 0  # of dreams, still open
     latest_dream: DreamRecord | None = None
@@ -156,6 +157,7 @@ def read_stored(store: Database) -> Stored:
             [counts] = transaction.rows(
                 "SELECT (SELECT count(*) FROM reports) AS reports,"
                 f" (SELECT count(*) FROM memories WHERE {brains.LIVE}) AS memories,"
+                " (SELECT count(*) FROM signals) AS signals,"
                 " (SELECT coalesce(sum(flags), 0) FROM dreams) AS flags,"
                 " (SELECT count(*) FROM dreams) AS dreams"
             )

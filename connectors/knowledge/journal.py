@@ -34,6 +34,11 @@ class Change:
     undone: bool = False
 
 
+def has_journal(agent_data: Path) -> bool:
+    """One look at the disk, where opening a journal takes several."""
+    return (agent_data / "knowledge").exists()
+
+
 class Journal:
     def __init__(self, workspace: Path, agent_data: Path) -> None:
         self.folder = Folder(workspace)

@@ -102,7 +102,7 @@ def writes(visit: TheVisit, page: PageNumber = 1) -> Response:
 @router.get("/writes/{name}/{number}")
 def one_write(visit: TheVisit, name: str, number: int) -> Response:
     change, diff = past_change(visit.workspace, name, number)
-    return visit.page("approvals/write.html", change=change, diff=diff, **_SPELLING)
+    return visit.page("approvals/write.html", status=200, change=change, diff=diff, **_SPELLING)
 
 
 @router.post("/writes/undo")

@@ -127,7 +127,7 @@ def _as_new(visit: Visit, typed: Typed, problem: str) -> Response:
 
 def _page(visit: Visit, one: Insight, error: LookoutError | None = None) -> Response:
     goals, is_conflict = _goals(visit), isinstance(error, ConflictError)
-    readable = [each for each in visit.board.view().agents.values() if not each.stored.problem]
+    readable = [each for each in visit.board.view().agents.values() if each.stored.signals]
     readable.sort(key=lambda each: not each.agent or each.agent.access.level("slack") != "capture")
     agents = [each.name for each in readable]
     return visit.page(
