@@ -1,5 +1,6 @@
 """The console as an application: its pages behind the sign-in, and how an error is shown."""
 
+import errno
 from datetime import UTC, datetime
 from urllib.parse import urlencode
 
@@ -91,6 +92,8 @@ def _explain(request: Request, error: Exception) -> Response:
     match error:
         case HTTPException(status_code=404):
             status, problem = 404, "There is no such page."
+        case OSError(errno=errno.ENAMETOOLONG):
+            status, problem = 400, "That name is too long."
         case HTTPException():
             status, problem = error.status_code, error.detail
         case RequestValidationError():

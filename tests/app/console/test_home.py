@@ -124,3 +124,9 @@ def test_deliveries_to_a_removed_target_can_be_given_up(console, workspace, site
 
     assert rows(workspace) == [] and "Not delivered" not in after.words
     assert report.title in after.words
+
+
+def test_a_name_too_long_for_a_file_is_the_visitors_mistake(console, workspace):
+    write_agent(workspace, "acme", "brief: Prices.\n")
+    answer = console.get("/agents/" + "a" * 400)
+    assert answer.status_code == 400 and str(workspace.root) not in answer.text
