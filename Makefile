@@ -7,7 +7,7 @@ TORCH := torch==2.13.0
 # So modules are compiled on first use. Without this, every process would compile them again.
 unexport PYTHONDONTWRITEBYTECODE
 
-.PHONY: demo test lint constraints
+.PHONY: demo test test-system lint constraints
 
 demo: .venv/.installed
 	$(BIN)/lookout demo
@@ -15,7 +15,11 @@ demo: .venv/.installed
 # In file order, so that the slow tests of the service do not all come last. For the groups, see
 # tests/conftest.py.
 test: .venv/.installed-dev
-	$(BIN)/pytest --numprocesses 3 --dist loadgroup --no-loadscope-reorder
+	$(BIN)/pytest --numprocesses 3 --dist loadgroup --no-loadscope-reorder --ignore tests/system
+
+# Whole services that are killed, hung and restarted.
+test-system: .venv/.installed-dev
+	$(BIN)/pytest tests/system
 
 lint: .venv/.installed-dev
 	$(BIN)/ruff check .
