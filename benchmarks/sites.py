@@ -19,7 +19,7 @@ from collections import Counter
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
-from datetime import datetime, timedelta
+from datetime import UTC, datetime, timedelta
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
 from urllib.request import ProxyHandler, build_opener
@@ -69,7 +69,7 @@ def vary(body: bytes, differing: str, fetch: int) -> bytes:
     if differing == "token":
         extra = f'<input type="hidden" name="csrf" value="{secrets.token_hex(16)}">'
     else:
-        moment = datetime(2026, 3, 2, 9) + timedelta(seconds=61 * fetch)
+        moment = datetime(2026, 3, 2, 9, tzinfo=UTC) + timedelta(seconds=61 * fetch)
         extra = f"<p>Page generated at {moment:%Y-%m-%d %H:%M:%S} UTC</p>"
     return _BODY.sub(lambda tag: tag[0] + extra.encode(), body, count=1)
 
