@@ -242,7 +242,7 @@ class Run:
 
     def _record_failure(self, error: BaseException) -> None:
         if isinstance(error, asyncio.CancelledError | KeyboardInterrupt):
-            reason = "it was cancelled"
+            reason = str(error) or "it was cancelled"  # a deadline says why
         elif isinstance(error, LookoutError | OSError):
             reason = str(error)
         else:

@@ -49,6 +49,10 @@ class ServiceError(LookoutError):
     """The service or Prefect's server cannot be started or reached."""
 
 
+class OverdueError(LookoutError):
+    """A run passed its deadline, and was stopped."""
+
+
 class ConflictError(LookoutError):
     """A memory or a file is no longer as an edit last saw it. Nothing was changed."""
 

@@ -91,6 +91,7 @@ DATA_EXCERPT_CHARACTERS = 200
 
 # Runs and reports
 STORE_LOCK_SECONDS = 60
+LAST_BLOCKS_BYTES = 32 * MEGABYTE  # kept in memory, to spare parsing the old side again
 SNAPSHOTS_COMPARED = 4  # the last one, and those before it that show what churns
 DIGEST_CHANGES = 20
 DIGEST_CHANGES_PER_SOURCE = 8
@@ -163,7 +164,22 @@ FIRST_ROLLUP_DAYS = 31
 RUNS_AT_ONCE = 16  # runs that the worker takes from Prefect; `lookout run` does not queue for these
 SERVER_START_SECONDS = 180  # the first start also builds Prefect's database
 SERVER_STOP_SECONDS = 10
+PULSE_SECONDS = 1  # how often the worker's event loop tells its supervisor that it turns
+WORKER_STALL_SECONDS = 15  # without a pulse, before the service counts as down
+WORKER_HANG_SECONDS = 60  # without a pulse, before the worker is killed
+FAILURES_IN_A_ROW = 5  # of one child by itself, before `up` gives up
+STEADY_SECONDS = 60  # a child that worked this long starts that count afresh
+HEALTHY_POLL_SECONDS = 60  # the oldest answer from Prefect that counts as polling
+HEARTBEAT_URL_SECONDS = 60  # between two pings
+HEARTBEAT_URL_WAIT_SECONDS = 10
+PREFECT_RUN_DAYS = 30  # after its end, a run leaves Prefect's history with its logs and artifacts
+PREFECT_EVENT_DAYS = 7
 RUN_STOP_SECONDS = 2  # how long a run may go on once the service is told to stop
+RUN_SECONDS = 3600  # the deadline of any flow; the default of `max_run_seconds`
+RUN_SHORTEST_DEADLINE_SECONDS = 5
+RUN_UNWIND_SECONDS = 10  # for an overdue run to stop, after which it counts as hung in a thread
+RUN_BYSTANDER_SECONDS = 60  # that other runs then get, before the worker is ended
+WORKER_THREADS = 32  # so that an agent with every source hung leaves the others enough
 REQUEST_BYTES = 8 * MEGABYTE  # to the console or the local API; a form can triple a document
 LOG_FILE_BYTES = 5 * MEGABYTE  # each log also keeps its previous file
 
@@ -405,6 +421,13 @@ HOST_FILE_BYTES = 4 * MEGABYTE
 SKILL_MANIFEST_BYTES = 128 * 1024
 SKILL_MANIFEST_DEPTH = 20
 SKILL_MANIFEST_TOOLS = 20
+
+# Retention
+RETENTION_DAYS = 36_600
+RETAINED_RUNS = 20  # the latest, however old
+PRUNE_EVERY_SECONDS = 24 * 3600
+PRUNE_SETTLE_SECONDS = 3600  # after an edit to a definition, or after a failure
+PRUNE_WAIT_SECONDS = 30  # of `lookout prune`, for a run or a dream to end
 
 # Replay and export
 REPLAY_SNAPSHOTS = 20_000  # compared in one replay

@@ -10,6 +10,7 @@ from ..agents.approvals.prompts import Prompter
 from ..agents.routing import Owner
 from ..agents.workspace import Workspace
 from ..connectors.shared import Shared
+from .deadline import deadline, watch_threads
 
 Progress = Callable[[dict[str, Any]], None]
 
@@ -33,8 +34,12 @@ current_host: ContextVar[Host | None] = ContextVar("current_host", default=None)
 
 @asynccontextmanager
 async def hosted() -> AsyncGenerator[Host]:
+    """Every flow does its work in here, and so has a deadline."""
     if host := current_host.get():
-        yield host
+        async with deadline(host.workspace):
+            yield host
     else:
-        async with Shared() as shared:
-            yield Host(Workspace.find(None), shared)
+        watch_threads()
+        workspace = Workspace.find(None)
+        async with Shared() as shared, deadline(workspace):
+            yield Host(workspace, shared)
