@@ -2,11 +2,12 @@
 
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, replace
-from datetime import datetime, timedelta
+from datetime import UTC, datetime, timedelta
 from zoneinfo import ZoneInfo
 
 from ..connectors.targets import Destination, Target
 from ..core import limits
+from ..core.errors import StoreError
 from ..memory import due, sources, watermarks
 from ..memory.evidence import Evidence
 from ..memory.outbox import Entry
@@ -131,14 +132,23 @@ def _gather(
     for name, agent in members.items():
         store = store_of(workspace, name)
         part = Part(name, agent.brief if agent else "", [], [])
+        # A store that cannot be read has no identity, so how far back it is owed goes by name.
+        owed = f"left out: {name}"
+        start = datetime.fromtimestamp(reached.pop(owed), UTC) if owed in reached else since
         if store.path.exists():
-            with store.reading() as transaction:
-                identity = watermarks.identity(transaction)
-                if not agent and identity not in reached:
-                    continue
-                evidence = watermarks.evidence_past(transaction, reached.get(identity), since)
-                reached[identity] = watermarks.last_evidence(transaction)
-                states, past = sources.load(transaction), past_changes(transaction, evidence)
+            try:
+                with store.reading() as transaction:
+                    identity = watermarks.identity(transaction)
+                    if not agent and identity not in reached:
+                        continue
+                    evidence = watermarks.evidence_past(transaction, reached.get(identity), start)
+                    last = watermarks.last_evidence(transaction)
+                    states, past = sources.load(transaction), past_changes(transaction, evidence)
+            except StoreError as error:
+                reached[owed] = int(start.timestamp())
+                parts += [replace(part, problem=str(error))] if agent else []
+                continue
+            reached[identity] = last
             watched = [source.id for source in agent.sources()] if agent else states
             current = [states[source] for source in watched if source in states]
             taken = _taken(reportable(agent, states, evidence), only)

@@ -129,6 +129,11 @@ class Database:
             raise StoreError(f"{self.path} is held by another Lookout process") from None
         except (duckdb.OperationalError, duckdb.FatalException, duckdb.InternalException) as error:
             raise StoreError(f"{self.path} cannot be used: {error}") from error
+        except duckdb.Error as error:
+            # A wrong checksum has no class of its own.
+            if type(error) in (duckdb.Error, duckdb.SerializationException):
+                raise StoreError(f"{self.path} is damaged: {error}") from error
+            raise
 
     def _create(self) -> None:
         with self._drafting() as draft, _attached(draft) as transaction:

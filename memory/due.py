@@ -51,7 +51,7 @@ def read(file: Path, now: datetime) -> dict[str, datetime]:
         return {key: time for key, time in times.items() if time <= now}
     except FileNotFoundError:
         return {}
-    except (ValueError, TypeError, AttributeError):
+    except (OSError, ValueError, TypeError, AttributeError):
         return {ANY: datetime.min.replace(tzinfo=UTC)}
 
 

@@ -23,6 +23,7 @@ class Part:
     evidence: Sequence[Evidence]
     states: Sequence[SourceState]
     past: Sequence[Evidence] = ()  # what its trends are worked out from
+    problem: str | None = None  # why its store could not be read
 
 
 def write_rollup(parts: Sequence[Part], since: datetime | None, zone: ZoneInfo) -> Document:
@@ -47,6 +48,10 @@ def write_rollup(parts: Sequence[Part], since: datetime | None, zone: ZoneInfo) 
 
 
 def _write_part(part: Part, zone: ZoneInfo) -> Document:
+    if part.problem:
+        told = Piece(f"{part.problem}. Its changes will follow once that is mended.")
+        lines = (Line("heading", (Piece("Left out"),)), Line("paragraph", (told,)))
+        return Document(f"the store of {part.agent} cannot be read", lines)
     net = net_changes(part.evidence)
     trends = remarks(part.past, net.evidence, zone)
     digest = Digest(part.brief, zone, part.states, f"lookout report {part.agent} --list", trends)
