@@ -110,9 +110,17 @@ def machine_timezone() -> str:
         ) from None
 
 
+def firing_zone(cron: str, timezone: str) -> str:
+    """By the wall clock, a schedule for every hour would sit out the hour that autumn repeats."""
+    year, zone = datetime.now(UTC).year, ZoneInfo(timezone)
+    winter, summer = (datetime(year, month, 1, tzinfo=UTC).astimezone(zone) for month in (1, 7))
+    moves_by_hours = winter.hour != summer.hour and winter.minute == summer.minute == 0
+    return "UTC" if moves_by_hours and cron.split()[1:5] == ["*"] * 4 else timezone
+
+
 def next_runs(cron: str, timezone: str, after: datetime, count: int) -> list[datetime]:
     """Cron follows the wall clock: a repeated time fires once, and a skipped one fires late."""
-    zone = ZoneInfo(timezone)
+    zone = ZoneInfo(firing_zone(cron, timezone))
     # A time that the clocks skipped a moment ago may still be due, so start from before any jump.
     offset = min(
         moment.astimezone(zone).utcoffset() or timedelta()
@@ -127,4 +135,4 @@ def next_runs(cron: str, timezone: str, after: datetime, count: int) -> list[dat
             runs.add(run)
         skipped = run.astimezone(zone).replace(tzinfo=None) != wall
         if len(runs) >= count and not skipped:
-            return [run.astimezone(zone) for run in sorted(runs)[:count]]
+            return [run.astimezone(ZoneInfo(timezone)) for run in sorted(runs)[:count]]

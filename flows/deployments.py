@@ -19,6 +19,7 @@ from prefect.exceptions import ObjectNotFound
 from prefect.logging.loggers import flow_run_logger
 from prefect.states import Failed
 
+from ..agents.schedule import firing_zone
 from .plans import Plan
 from .pool import PAGE, POOL
 
@@ -87,7 +88,8 @@ class Deployments:
         if plan.problem and current:
             schedules, paused = [each.schedule for each in current.schedules], current.paused
         else:
-            schedules = [CronSchedule(cron=plan.cron, timezone=plan.timezone)] if plan.cron else []
+            zone = plan.cron and plan.timezone and firing_zone(plan.cron, plan.timezone)
+            schedules = [CronSchedule(cron=plan.cron, timezone=zone)] if plan.cron else []
             paused = plan.paused
         began = datetime.now(UTC)
         deployment_id = await self._client.create_deployment(

@@ -6,7 +6,7 @@ from hypothesis import assume, given, settings
 from hypothesis import strategies as st
 from prefect.server.schemas.schedules import CronSchedule
 
-from lookout.agents.schedule import check_cron, check_timezone, next_runs
+from lookout.agents.schedule import check_cron, check_timezone, firing_zone, next_runs
 
 
 def field(low, high, *extras):
@@ -17,7 +17,7 @@ def field(low, high, *extras):
 
 
 def assert_agrees_with_prefect(cron, zone, after):
-    schedule = CronSchedule(cron=cron, timezone=zone)
+    schedule = CronSchedule(cron=cron, timezone=firing_zone(cron, zone))
     theirs = asyncio.run(schedule.get_dates(n=6, start=after + timedelta(seconds=1)))
     ours = next_runs(cron, zone, after, 6)
     assert [run.timestamp() for run in ours] == sorted(run.timestamp() for run in theirs)
