@@ -11,6 +11,7 @@ from ..console.opening import open_in_browser
 from ..demo.site import SampleSite
 from ..operations.demo import AGENT, SCENES, Demo, definition, open_demo
 from ..service.lifecycle import interrupt_on_signals
+from ..service.supervised import Service
 from .service import stay_up
 from .showing import show_result
 from .terminal import console, error_console, safe, say
@@ -32,8 +33,8 @@ def demo(*, keep: bool = False) -> None:
         with error_console.status("Starting Prefect in a temporary workspace"):
             running = stack.enter_context(open_demo(site, with_ui=keep))
         _play(running)
-        if keep:
-            _keep(running)
+        if running.service:
+            _keep(running, running.service)
         else:
             _heading("Next")
             say("  lookout demo --keep   the same, and then browse the results in the console")
@@ -53,14 +54,13 @@ def _play(running: Demo) -> None:
         console.print(Padding.indent(safe(decision.content), 2))
 
 
-def _keep(running: Demo) -> None:
+def _keep(running: Demo, service: Service) -> None:
     _heading("See it all in the console")
     with error_console.status("Running a second agent"):
         running.fill_console()
     say("Since then, a second agent has reported a release, and the status page is down again.\n")
     say(f"  Workspace   {running.workspace.root} (deleted when you stop)")
-    service = running.service
-    service.drop_notices()
+    service.supervisor.drop_notices()
     if console.file.isatty():
         link = sign_in_link(service.info.console_url, service.home.password())
         open_in_browser(link, running.workspace.data_dir)

@@ -6,8 +6,11 @@ from ...core.errors import UsageError
 from ...flows.server.ports import LOOPBACK, OWN_HOSTS
 from ..console.address import checked_url
 from ..console.links import sign_in_link
-from ..service.lifecycle import Service, interrupt_on_signals, running_service
+from ..service.lifecycle import interrupt_on_signals
 from ..service.locks import sole_service
+from ..service.notices import Notice
+from ..service.strays import Strays
+from ..service.supervised import Service, supervised_service
 from .current import current_workspace
 from .terminal import console, say
 
@@ -40,12 +43,14 @@ def up(
     try:
         with sole_service(workspace, lambda: say("Waiting for a `lookout run` to finish...")):
             say(f"Starting Lookout for {workspace.root} ...", "dim")
-            with running_service(
+            with supervised_service(
                 workspace,
                 port=port,
                 console_port=console_port,
                 console_host=console_host,
                 public_url=public_url,
+                strays=Strays(),
+                on_early_notice=_show,
             ) as service:
                 count = len(workspace.agent_names())
                 say(f"Lookout is up, with {count} agent{'' if count == 1 else 's'}.", "bold green")
@@ -64,6 +69,10 @@ def stay_up(service: Service) -> None:
     else:
         say(f"  Password    in {service.home.password_file}")
     say("Edits to agents take effect as you save them. Ctrl-C stops.", "dim")
-    for notice in service.notices():
-        when = f"{datetime.now().astimezone():%Y-%m-%d %H:%M:%S}"
-        say(f"{when}  {notice.agent}  {notice.message}", "red" if notice.is_trouble else "")
+    for notice in service.supervisor.notices():
+        _show(notice)
+
+
+def _show(notice: Notice) -> None:
+    when = f"{datetime.now().astimezone():%Y-%m-%d %H:%M:%S}"
+    say(f"{when}  {notice.agent}  {notice.message}", "red" if notice.is_trouble else "")

@@ -15,8 +15,10 @@ from ...memory.dreams import DreamRecord
 from ...memory.runs import Status
 from ..demo.pages import PATHS
 from ..demo.site import SampleSite
-from ..service.lifecycle import Service, running_service
+from ..service.client import ServiceInfo
+from ..service.lifecycle import temporary_service
 from ..service.locks import sole_service
+from ..service.supervised import Service, supervised_service
 from .dreams import recent_dreams
 from .running import follow, run_on
 
@@ -94,13 +96,12 @@ _OUTAGE = Scene("An outage", "The status page is down again.", "partial", {"stat
 class Demo:
     site: SampleSite
     workspace: Workspace
-    service: Service
+    info: ServiceInfo
+    service: Service | None = None  # with the console and the UI
 
     def play(self, scene: Scene, agent: str = AGENT) -> RunResult:
         self.site.edition = replace(self.site.edition, **scene.edits)
-        result = run_on(
-            self.service.info, self.workspace, agent, force=False, on_event=lambda _: None
-        )
+        result = run_on(self.info, self.workspace, agent, force=False, on_event=lambda _: None)
         if result.status != scene.expected:
             errors = [result.error, *(source.error for source in result.sources)]
             cause = next((f": {error}" for error in errors if error), "")
@@ -115,9 +116,7 @@ class Demo:
         self.play(_OUTAGE)
 
     def dream(self) -> DreamRecord:
-        _, message = follow(
-            self.service.info, "/api/dreams", {"agent": AGENT}, lambda _: None, None
-        )
+        _, message = follow(self.info, "/api/dreams", {"agent": AGENT}, lambda _: None, None)
         for _, record in recent_dreams(self.workspace, AGENT, 1):
             if record.status == "completed":
                 return record
@@ -140,8 +139,10 @@ def open_demo(site: SampleSite, *, with_ui: bool) -> Generator[Demo]:
         workspace.settings_file.write_text("timezone: UTC\nembeddings: off\n")
         workspace.agent_dir(AGENT).mkdir(parents=True)
         workspace.agent_file(AGENT).write_text(definition(site.url))
-        with (
-            sole_service(workspace, on_wait=lambda: None),
-            running_service(workspace, temporary=not with_ui) as service,
-        ):
-            yield Demo(site, workspace, service)
+        with sole_service(workspace, on_wait=lambda: None):
+            if with_ui:
+                with supervised_service(workspace) as service:
+                    yield Demo(site, workspace, service.info, service)
+            else:
+                with temporary_service(workspace) as info:
+                    yield Demo(site, workspace, info)

@@ -98,11 +98,11 @@ def any_service(workspace: Workspace, on_event: OnEvent) -> Generator[ServiceInf
         if service:
             yield service
             return
-        from ..service.lifecycle import running_service
+        from ..service.lifecycle import temporary_service
 
         on_event({"event": "starting"})
-        with running_service(workspace, temporary=True) as temporary:
-            yield temporary.info
+        with temporary_service(workspace) as temporary:
+            yield temporary
 
 
 def _with_deliveries(workspace: Workspace, result: RunResult) -> RunResult:

@@ -10,10 +10,12 @@ from typing import Any
 
 from ...agents.workspace import DATA_FOLDER, Workspace
 from ...core.errors import LookoutError, ServiceError, UsageError
+from ...core.files import write_atomically
 from ...flows.server.ports import LOOPBACK
 from ..console.address import Address
 
 _HEALTH_SECONDS = 3
+_CUT_OFF = "the service stopped answering before it had finished; see `lookout status`"
 
 
 @dataclass(frozen=True)
@@ -24,6 +26,9 @@ class ServiceInfo:
     token: str = field(repr=False)  # new at every start
     console_host: str = LOOPBACK
     public_url: str | None = None
+    worker_pid: int | None = None  # None between two lives
+    server_pid: int | None = None
+    ready: bool = False  # both children are
 
     @property
     def console_url(self) -> str:
@@ -38,24 +43,29 @@ def _info_file(workspace: Workspace) -> Path:
     return workspace.root / DATA_FOLDER / "service.json"
 
 
-@contextmanager
-def published(workspace: Workspace, info: ServiceInfo) -> Generator[None]:
+def publish(workspace: Workspace, info: ServiceInfo) -> None:
     """Let other commands find this service."""
-    file = _info_file(workspace)
-    file.touch(mode=0o600)
-    file.write_text(json.dumps(asdict(info)))
+    file, content = _info_file(workspace), json.dumps(asdict(info)).encode()
     try:
-        yield
-    finally:
-        file.unlink(missing_ok=True)
+        write_atomically(file, content, mode=0o600)
+    except OSError:  # a full disk still lets a file be overwritten
+        with file.open("r+b") as old:
+            old.write(content)
+            old.truncate()
+
+
+def withdraw(workspace: Workspace) -> None:
+    _info_file(workspace).unlink(missing_ok=True)
 
 
 def service_info(workspace: Workspace) -> ServiceInfo | None:
     """None unless the service is ready for runs. A killed one leaves its file, so ask it."""
     try:
         info = ServiceInfo(**json.loads(_info_file(workspace).read_bytes()))
+        if not info.ready:
+            return None
         with _call(info, "GET", "/api/health", timeout=_HEALTH_SECONDS) as response:
-            return info if json.load(response) == {"pid": info.pid} else None
+            return info if json.load(response) == {"pid": info.worker_pid} else None
     except (OSError, ValueError, TypeError, KeyError, LookoutError):
         return None
 
@@ -64,6 +74,8 @@ def stream(info: ServiceInfo, path: str, body: dict[str, Any]) -> Iterator[dict[
     """Post a request whose answer is one JSON event a line, for as long as the work takes."""
     with _call(info, "POST", path, body) as response:
         for line in response:
+            if not line.endswith(b"\n"):
+                raise ServiceError(_CUT_OFF)
             yield json.loads(line)
 
 
@@ -92,4 +104,4 @@ def _call(
                 raise ServiceError(f"the service answered {response.status}: {answer}")
             yield response
     except (OSError, HTTPException) as error:
-        raise ServiceError("the service stopped answering; see `lookout status`") from error
+        raise ServiceError(_CUT_OFF) from error

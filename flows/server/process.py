@@ -4,8 +4,10 @@ import re
 import socket
 import subprocess
 import sys
+from collections.abc import Sequence
 from contextlib import suppress
 from http.client import HTTPConnection, HTTPException
+from pathlib import Path
 from typing import Self
 
 from ...core import limits
@@ -14,6 +16,47 @@ from .home import Home
 from .ports import LOOPBACK, port_of
 
 _EXCEPTION = re.compile(r"[\w.]+(Error|Exception): ")
+_LOG_END_BYTES = 20_000
+
+
+def spawn(
+    command: Sequence[str], log: Path, sockets: Sequence[int], *, speaks: bool = False
+) -> subprocess.Popen[bytes]:
+    """What it prints goes to `log`, but for the standard output of one that `speaks` to us."""
+    with log.open("ab") as output:
+        return subprocess.Popen(
+            command,
+            stdin=subprocess.PIPE,  # it stops when this closes, as it does if we are killed
+            stdout=subprocess.PIPE if speaks else output,
+            stderr=output,
+            pass_fds=sockets,
+            start_new_session=True,  # Ctrl-C is for us: runs must end before the server does
+        )
+
+
+def server_command(home: Home, listener: socket.socket) -> list[str]:
+    module = f"{__package__}.main"
+    return [sys.executable, "-P", "-m", module, str(home.folder), str(listener.fileno())]
+
+
+def wait_for_server(port: int) -> None:
+    # The socket listens already, so this one request is answered as soon as any can be.
+    connection = HTTPConnection(LOOPBACK, port, timeout=limits.SERVER_START_SECONDS)
+    try:
+        connection.request("GET", "/api/health")
+        connection.getresponse().read()
+    except (OSError, HTTPException) as error:
+        raise ServiceError("Prefect's server does not answer") from error
+    finally:
+        connection.close()
+
+
+def last_error(log: Path) -> str | None:
+    """The last exception that a log's end names."""
+    with suppress(OSError), log.open("rb") as file:
+        file.seek(max(0, log.stat().st_size - _LOG_END_BYTES))
+        lines = file.read().decode(errors="replace").splitlines()
+        return next(filter(_EXCEPTION.match, reversed(lines)), None)
 
 
 class ServerProcess:
@@ -22,27 +65,15 @@ class ServerProcess:
     def __init__(self, home: Home, listener: socket.socket) -> None:
         self._home = home
         self._port = port_of(listener)
-        command = [sys.executable, "-P", "-m", f"{__package__}.main"]
-        with listener, home.server_log.open("ab") as log:
-            self._process = subprocess.Popen(
-                [*command, str(home.folder), str(listener.fileno())],
-                stdin=subprocess.PIPE,  # it stops when this closes, as it does if we are killed
-                stdout=log,
-                stderr=log,
-                pass_fds=[listener.fileno()],
-                start_new_session=True,  # Ctrl-C is for us: runs must end before the server does
-            )
+        with listener:
+            command = server_command(home, listener)
+            self._process = spawn(command, home.server_log, [listener.fileno()])
 
     def wait_until_ready(self) -> None:
-        # The socket listens already, so this one request is answered as soon as any can be.
-        connection = HTTPConnection(LOOPBACK, self._port, timeout=limits.SERVER_START_SECONDS)
         try:
-            connection.request("GET", "/api/health")
-            connection.getresponse().read()
-        except (OSError, HTTPException) as error:
+            wait_for_server(self._port)
+        except ServiceError as error:
             raise self._failure("did not start") from error
-        finally:
-            connection.close()
 
     @property
     def is_running(self) -> bool:
@@ -55,10 +86,9 @@ class ServerProcess:
     def _failure(self, what: str) -> ServiceError:
         with suppress(subprocess.TimeoutExpired):
             self._process.wait(timeout=2)
-        cause = ""
-        if (self._process.returncode or 0) > 0:  # not killed, so it has said why
-            lines = self._home.server_log.read_text(errors="replace").splitlines()
-            cause = next((f" ({line})" for line in reversed(lines) if _EXCEPTION.match(line)), "")
+        was_killed = (self._process.returncode or 0) <= 0  # otherwise it has said why
+        error = None if was_killed else last_error(self._home.server_log)
+        cause = f" ({error})" if error else ""
         return ServiceError(f"Prefect's server {what}{cause}; see {self._home.server_log}")
 
     def __enter__(self) -> Self:
