@@ -175,6 +175,7 @@ HEARTBEAT_URL_WAIT_SECONDS = 10
 PREFECT_RUN_DAYS = 30  # after its end, a run leaves Prefect's history with its logs and artifacts
 PREFECT_EVENT_DAYS = 7
 RUN_STOP_SECONDS = 2  # how long a run may go on once the service is told to stop
+DISK_FULL_BYTES = 2 * MEGABYTE  # with less free, a store may fail to write its next blocks
 RUN_SECONDS = 3600  # the deadline of any flow; the default of `max_run_seconds`
 RUN_SHORTEST_DEADLINE_SECONDS = 5
 RUN_UNWIND_SECONDS = 10  # for an overdue run to stop, after which it counts as hung in a thread
@@ -428,6 +429,11 @@ RETAINED_RUNS = 20  # the latest, however old
 PRUNE_EVERY_SECONDS = 24 * 3600
 PRUNE_SETTLE_SECONDS = 3600  # after an edit to a definition, or after a failure
 PRUNE_WAIT_SECONDS = 30  # of `lookout prune`, for a run or a dream to end
+
+# Backups
+BACKUP_FILES = 2_000_000
+BACKUP_BYTES = 1024 * 1024 * MEGABYTE  # inflated; a restore also needs that much free
+BACKUP_MANIFEST_BYTES = 1024 * MEGABYTE
 
 # Replay and export
 REPLAY_SNAPSHOTS = 20_000  # compared in one replay

@@ -3,7 +3,6 @@
 import asyncio
 import logging
 import os
-import sys
 import time
 from collections.abc import AsyncGenerator, Callable
 from concurrent.futures import Future, ThreadPoolExecutor
@@ -100,9 +99,8 @@ async def _end_process(reason: str) -> NoReturn:
                 await asyncio.sleep(0.1)
     run = this_run()
     try:
-        logger.error("Run %s of %s: %s", run.id, run.name, reason)
-        with suppress(OSError):
-            print(f"{run.name}: {reason}", file=sys.stderr, flush=True)
+        # The last error in the log is what `up` gives as the cause.
+        logger.error("Run %s hangs", run.id, exc_info=OverdueError(f"{run.name}: {reason}"))
         async with asyncio.timeout(limits.RUN_UNWIND_SECONDS), get_client() as client:
             await client.set_flow_run_state(run.id, Failed(message=reason), force=True)
     finally:

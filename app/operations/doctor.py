@@ -17,6 +17,7 @@ from pydantic import BaseModel
 from ...agents.definition import Agent
 from ...agents.model.choice import chosen_model
 from ...agents.workspace import DATA_FOLDER, Workspace
+from ...core.disk import full_disk
 from ...core.errors import DefinitionError, LookoutError
 from ...core.secrets import SecretName
 from .checking_targets import check_targets
@@ -135,6 +136,11 @@ def check_permissions(examined: Examined) -> Iterator[Finding]:
             yield Finding("ok", f"{path.name} is private")
 
 
+def check_disk(examined: Examined) -> Iterator[Finding]:
+    if full := full_disk(examined.workspace.data_dir):
+        yield Finding("problem", full)
+
+
 def check_git(examined: Examined) -> Iterator[Finding]:
     root = examined.workspace.root
     for name in (examined.workspace.env_file.name, DATA_FOLDER):
@@ -225,6 +231,7 @@ CHECKS: dict[str, Callable[[Examined], Iterator[Finding]]] = {
     "strays": check_strays,
     "secrets": check_secrets,
     "permissions": check_permissions,
+    "disk": check_disk,
     "git": check_git,
     "model": check_model,
     "browser": check_browser,

@@ -4,7 +4,8 @@ import asyncio
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any
 
-from ...core.errors import DefinitionError
+from ...core.disk import full_disk
+from ...core.errors import DefinitionError, StoreError
 
 if TYPE_CHECKING:
     from prefect.client.schemas.objects import FlowRun
@@ -16,6 +17,8 @@ async def create_run(runtime: "Runtime", name: str, *, force: bool = False) -> "
     """It is due now. Hand it to the worker, or it waits for the next poll."""
     from ...flows.plans import run_plan
 
+    if full := full_disk(runtime.host.workspace.data_dir):
+        raise StoreError(full)  # Prefect would only answer 500
     plan = await asyncio.to_thread(run_plan, runtime.host.workspace, name)
     if plan.problem:
         raise DefinitionError(plan.problem)

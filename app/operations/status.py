@@ -10,14 +10,15 @@ from zoneinfo import ZoneInfo
 from ...agents.definition import Agent
 from ...agents.results import delivery_as_json, run_as_json
 from ...agents.schedule import next_runs
-from ...agents.workspace import Workspace
+from ...agents.workspace import DATA_FOLDER, Workspace
+from ...core.disk import full_disk
 from ...core.errors import LookoutError
 from ...memory.outbox import Delivery
 from ...memory.runs import RunRecord
 from ...memory.sources import SourceState
 from .board import Board, GroupStanding
 from .standing import Standing, State
-from .troubles import agent_troubles, group_troubles
+from .troubles import Trouble, agent_troubles, group_troubles
 
 
 @dataclass(frozen=True)
@@ -65,6 +66,8 @@ def overview(workspace: Workspace, now: datetime, board: Board | None = None) ->
         zone = ZoneInfo("UTC")
     troubles = [trouble for agent in agents for trouble in agent_troubles(agent, zone)]
     troubles += [trouble for group in groups for trouble in group_troubles(group)]
+    if full := full_disk(workspace.root / DATA_FOLDER):
+        troubles.append(Trouble("problem", full))
     return {
         "timezone": zone.key,
         "agents": [agent.as_json() for agent in agents],

@@ -11,6 +11,7 @@ from prefect.client.schemas.objects import FlowRun, State
 from starlette.routing import Mount, Router
 
 from ...agents.workspace import Workspace
+from ...core.disk import full_disk
 from ...flows.runtime import open_runtime
 from ...flows.states import is_noteworthy
 from ..console.address import Address
@@ -21,6 +22,7 @@ from .client import ServiceInfo
 from .notices import Notice
 
 _PAGE_PATIENCE_SECONDS = 0.06
+_DISK_LOOK_SECONDS = 5
 
 
 async def serve(
@@ -71,10 +73,21 @@ async def serve(
             )
         )
         answering = asyncio.create_task(server.serve([listener]))
+        looking = asyncio.create_task(_tell_of_disk(workspace, on_notice))
         on_ready()
         await asyncio.wait(
             [answering, asyncio.wrap_future(stop)], return_when=asyncio.FIRST_COMPLETED
         )
+        looking.cancel()
     # The API goes last, so that whoever follows a run hears how it ended.
     server.should_exit = True
     await answering
+
+
+async def _tell_of_disk(workspace: Workspace, on_notice: Callable[[Notice], None]) -> None:
+    told = None
+    while True:
+        if (full := await asyncio.to_thread(full_disk, workspace.data_dir)) != told:
+            on_notice(Notice("(lookout)", full or "The disk has room again", bool(full)))
+        told = full
+        await asyncio.sleep(_DISK_LOOK_SECONDS)

@@ -6,6 +6,7 @@ from urllib.parse import urlencode
 from fastapi import APIRouter, Query, Response
 
 from ....core import limits
+from ....core.disk import full_disk
 from ...operations.health import failing_among, health_of, worst_first
 from ...operations.status import next_run
 from ..visit import TheVisit
@@ -33,6 +34,7 @@ def home(
     return visit.page(
         "home/agents.html",
         view=view,
+        full_disk=full_disk(visit.workspace.data_dir),
         shown=found[(page - 1) * limits.AGENTS_PAGE : page * limits.AGENTS_PAGE],
         found=len(found),
         troubled=sum(health_of(one).is_troubled for one in everyone),
