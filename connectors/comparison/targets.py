@@ -57,7 +57,7 @@ _VISIT_IN_PATH = re.compile(
     re.IGNORECASE,
 )
 _SIGNED_SEGMENT = re.compile(r"(?:^|[~&,])(?:exp|expires|hmac|token|sig|signature)=|^s--.{8,}--$")
-_DEFAULT_PAGE = re.compile(r"(?:/(?:index|default)\.(?:html?|php|aspx?)|\.html?|/+)$")
+_DEFAULT_PAGE = re.compile(r"(?:/(?:index|default)\.(?:html?|php|aspx?)|\.html?|(?<!/)/++)$")
 _MIRROR_NAME = re.compile(r"(?!v\d)(?:.*\d.*|cdn|dl|downloads?|mirror|static|files|assets)")
 
 
