@@ -11,6 +11,7 @@ from ..comparison.result import Comparison
 from ..formats.detection import DESCRIPTIONS
 from ..formats.json_data import JsonData
 from ..formats.rules import Rules, rules_of
+from .packing import pack, unpack
 from .reading import Capture, PageText, read_capture
 
 _HISTORY = 3  # earlier captures that are consulted
@@ -47,20 +48,38 @@ def compare(
 
 
 class Captures:
-    """One page's captures, oldest first. Each is read when it is needed, and only once."""
+    """One page's captures, oldest first. Each is read when it is needed, and only once.
+
+    `packed` holds, by age, the blocks of those that were read before by the same rules.
+    """
 
     def __init__(
-        self, bodies: Sequence[bytes], types: Sequence[str], url: str, rules: Rules
+        self,
+        bodies: Sequence[bytes],
+        types: Sequence[str],
+        url: str,
+        rules: Rules,
+        packed: Sequence[bytes | None] = (),
     ) -> None:
         self._bodies, self._types, self._url, self._rules = bodies, types, url, rules
+        self._packed = dict(enumerate(packed))
         self._read: dict[int, Capture] = {}
 
     def read(self, age: int) -> Capture:
         """The latest has age 0. Raises `UnreadableError`."""
         if age not in self._read:
-            body, content_type = self._bodies[-1 - age], self._types[-1 - age]
-            self._read[age] = read_capture(body, self._url, content_type, self._rules)
+            self._read[age] = unpack(self._packed.get(age)) or self._parse(age)
         return self._read[age]
+
+    def pack_latest(self) -> bytes | None:
+        """Raises `UnreadableError` if the latest cannot be read."""
+        return self._packed.get(0) or pack(self.read(0), like=self._packed.get(1))
+
+    def _body(self, age: int) -> bytes:
+        return self._bodies[-1 - age]
+
+    def _parse(self, age: int) -> Capture:
+        return read_capture(self._body(age), self._url, self._types[-1 - age], self._rules)
 
     def compare(self) -> Comparison:
         """Raises `UnreadableError` if the latest cannot be read."""
@@ -103,11 +122,28 @@ class Captures:
 
     def _both_as_csv(self, age: int) -> tuple[Capture, Capture] | None:
         """A table that nothing declares may be too short to recognise, but keeps its header."""
-        bodies = self._bodies[-1 - age], self._bodies[-1]
+        bodies = self._body(age), self._body(0)
         if len({body.partition(b"\n")[0].strip() for body in bodies}) > 1:
             return None
         old, new = (read_capture(body, self._url, "text/csv", self._rules) for body in bodies)
         return old, new
+
+
+class SnapshotsNeededError(Exception):
+    """The last blocks alone do not settle a comparison."""
+
+
+class LatestCaptures(Captures):
+    """New bytes, and the blocks of the capture before them. Asking for any more raises."""
+
+    def __init__(self, body: bytes, content_type: str, url: str, rules: Rules, last: bytes) -> None:
+        # Two blanks stand for the last capture and for its history.
+        super().__init__([b"", b"", body], [content_type] * 3, url, rules, [None, last])
+
+    def _body(self, age: int) -> bytes:
+        if age:
+            raise SnapshotsNeededError
+        return super()._body(age)
 
 
 def _stands_in(capture: Capture, other: Capture) -> bool:

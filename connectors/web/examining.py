@@ -6,11 +6,14 @@ loads pydantic.
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import TypedDict
+from typing import TYPE_CHECKING, TypedDict
 
 from ...core.errors import UnreadableError
 from ...memory.snapshot import Snapshot
 from ..comparison.result import Comparison
+
+if TYPE_CHECKING:
+    from .comparing import Captures
 
 
 class Extraction(TypedDict):
@@ -31,13 +34,56 @@ def examine(
     new: Snapshot, earlier: Sequence[Snapshot], extraction: Extraction, *, new_rules: bool
 ) -> Baseline | Comparison:
     """With nothing earlier to compare it to, a readable page is a baseline."""
+    return _judge(_captures(new, earlier, extraction), bool(earlier), new_rules)
+
+
+def examine_and_pack(
+    new: Snapshot,
+    earlier: Sequence[Snapshot],
+    extraction: Extraction,
+    packed: Sequence[bytes | None],
+    *,
+    new_rules: bool,
+) -> tuple[Baseline | Comparison, bytes | None]:
+    """With the new blocks, for the next `glance`. `packed` holds those known, latest first."""
+    captures = _captures(new, earlier, extraction, packed)
+    return _judge(captures, bool(earlier), new_rules), captures.pack_latest()
+
+
+def glance(
+    new: Snapshot, last: bytes, extraction: Extraction
+) -> tuple[Baseline | Comparison | None, bytes | None]:
+    """As `examine_and_pack`, from the last blocks alone. Finds None if it needs the snapshots."""
+    from ..formats.rules import rules_of
+    from .comparing import LatestCaptures, SnapshotsNeededError
+
+    rules = rules_of(**extraction)
+    captures = LatestCaptures(new.body, new.content_type, new.final_url, rules, last)
+    packed = captures.pack_latest()
+    if packed == last and not captures.read(0).page().doubt:
+        return Comparison("unchanged"), packed
+    try:
+        return _judge(captures, has_earlier=True, new_rules=False), packed
+    except SnapshotsNeededError:
+        return None, packed
+
+
+def _captures(
+    new: Snapshot,
+    earlier: Sequence[Snapshot],
+    extraction: Extraction,
+    packed: Sequence[bytes | None] = (),
+) -> "Captures":
     from ..formats.rules import rules_of
     from .comparing import Captures
 
     snapshots = [*earlier, new]
     bodies, types = [one.body for one in snapshots], [one.content_type for one in snapshots]
-    captures = Captures(bodies, types, new.final_url, rules_of(**extraction))
-    if not earlier:
+    return Captures(bodies, types, new.final_url, rules_of(**extraction), packed)
+
+
+def _judge(captures: "Captures", has_earlier: bool, new_rules: bool) -> Baseline | Comparison:
+    if not has_earlier:
         return Baseline(captures.read(0).excerpt)
     comparison = captures.compare()
     if comparison.verdict == "unreadable":

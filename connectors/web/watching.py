@@ -4,6 +4,7 @@ import asyncio
 import hashlib
 import json
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import asdict, dataclass, fields, replace
 from urllib.parse import urlsplit
 
@@ -14,10 +15,11 @@ from ..comparison.result import Comparison
 from ..isolation import Isolation, TooSlowError
 from ..source import Context, Known, PutOffError, Reading
 from .addresses import canonical_url
-from .examining import Baseline, Extraction, examine
+from .examining import Baseline, Extraction, examine, examine_and_pack, glance
 from .fetcher import Fetched, Fetcher, Reach, Validators
 from .headers import PageHeaders, reveal_headers
 from .keys import spellings_of_keys
+from .last_blocks import LastBlocks
 from .page import Page
 from .rendering.result import EMPTY_SHELL, STILL_EMPTY, Gap, Rendered
 
@@ -161,10 +163,23 @@ async def _read(
             await _examine(snapshot, (), extraction, new_rules, context)
         return Reading("unchanged", asdict(cursor))
 
+    cache, key = context.shared.use(LastBlocks), (page.url, cursor.extraction)
+    old_blocks = cache.take(key, known.latest_sha256, snapshot)
+    found = blocks = None
     async with context.shared.use(_Examiner).turns:
-        stored = () if starts_afresh else await asyncio.to_thread(known.load_snapshots)
-        earlier = _since_baseline(stored, last.baseline_sha256)
-        found = await _examine(snapshot, earlier, extraction, new_rules, context)
+        if old_blocks and not starts_afresh:
+            with suppress(TooSlowError):  # the full examination has more time, and names the cause
+                isolation = context.shared.use(Isolation)
+                found, blocks = await isolation.call(glance, snapshot, old_blocks, extraction)
+        if found is None:
+            stored = () if starts_afresh else await asyncio.to_thread(known.load_snapshots)
+            earlier = _since_baseline(stored, last.baseline_sha256)
+            is_whole = earlier and earlier[-1].sha256 == known.latest_sha256  # not if it is damaged
+            packed = [blocks, old_blocks if is_whole else None]
+            found, blocks = await _examine(
+                snapshot, earlier, extraction, new_rules, context, packed
+            )
+    cache.keep(key, snapshot, blocks)
     if isinstance(found, Baseline):
         cursor = replace(cursor, baseline_sha256=snapshot.sha256)
         return Reading("baseline", asdict(cursor), snapshot, excerpt=found.excerpt)
@@ -191,10 +206,13 @@ async def _examine(
     extraction: Extraction,
     new_rules: bool,
     context: Context,
-) -> Baseline | Comparison:
+    packed: Sequence[bytes | None] = (),
+) -> tuple[Baseline | Comparison, bytes | None]:
     isolation = context.shared.use(Isolation)
     try:
-        return await isolation.call(examine, new, earlier, extraction, new_rules=new_rules)
+        return await isolation.call(
+            examine_and_pack, new, earlier, extraction, packed, new_rules=new_rules
+        )
     except TooSlowError:
         if not extraction["ignore"]:
             raise

@@ -217,3 +217,25 @@ async def test_fetch_page_gives_the_bytes_with_their_type_and_url(site, shared):
     snapshot = await fetch_page(Page(url=site.url("/p")), context)
     assert (snapshot.body, snapshot.content_type) == (b"# Notes", "text/markdown")
     assert snapshot.final_url == site.url("/p")
+
+
+async def test_new_bytes_are_compared_with_the_last_blocks_and_load_no_snapshot(watcher):
+    outcomes = []
+    for page in (pricing(), pricing() + "<script>token(1)</script>", pricing(25), pricing(30)):
+        watcher.serve(page + "<p>Ask us about anything else.</p>" * 20)
+        reading = await watcher.read()
+        outcomes.append(reading.outcome)
+    assert outcomes == ["baseline", "unchanged", "changed", "changed"]
+    assert reading.changes[0].before == "Pro is $25 a month."
+    assert (watcher.loads, len(watcher.snapshots)) == (0, 4)
+
+
+async def test_a_change_that_was_never_committed_is_found_again(watcher):
+    watcher.serve(pricing())
+    await watcher.read()
+    watcher.serve(pricing(25))
+    await watcher.read()
+    watcher.snapshots.pop()
+    watcher.serve(pricing(25) + "<!-- other bytes -->")
+    (change,) = (await watcher.read()).changes
+    assert change.before == "Pro is $20 a month."
