@@ -34,7 +34,6 @@ logger = logging.getLogger(__name__)
 _POLL_SECONDS = 5
 _CANCEL_POLL_SECONDS = 1
 _FILE_POLL_SECONDS = 1
-_STRAY_TASK_SECONDS = 60
 _REMATCH_SECONDS = 300  # mends a deployment that was deleted in the UI
 
 
@@ -83,7 +82,6 @@ async def open_runtime(
                 (_POLL_SECONDS, courier.start_due),
                 (_POLL_SECONDS, indexer.notice),
                 (HEARTBEAT_SECONDS, pool.heartbeat),
-                (_STRAY_TASK_SECONDS, pool.end_stray_tasks),
                 (_FILE_POLL_SECONDS, definitions.deploy_if_edited),
             ]
         tasks = [asyncio.create_task(_repeat(seconds, chore)) for seconds, chore in chores]
