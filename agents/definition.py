@@ -16,6 +16,7 @@ from .approvals.policy import Switches
 from .dreams.definition import Dreaming
 from .groups import Targets
 from .model.choice import ModelKey, SkillModel
+from .retention import Periods, Retention
 from .schedule import Cron, Timezone, next_runs
 
 
@@ -39,6 +40,7 @@ class AgentDefinition(Definition):
     model: ModelKey | None = None  # None: the workspace's
     skill_models: tuple[SkillModel, ...] = ()  # that a skill may name
     dreams: Dreaming = Field(default_factory=Dreaming)
+    retention: Retention = Field(default_factory=Periods)
 
     @field_validator("brief")
     @classmethod
@@ -78,6 +80,7 @@ class Agent:
     skills: tuple[str, ...] = ()  # its own; `Library.assigned` adds the shared ones
     skill_models: tuple[SkillModel, ...] = ()
     secrets: tuple[str, ...] = ()  # the names that its tools may have filled in
+    retention: Periods = field(default_factory=Periods)  # its own; see `in_force`
 
     def sources(self) -> list[Source]:
         return self.access.sources()

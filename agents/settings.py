@@ -6,6 +6,7 @@ from ..connectors.connections import Connections
 from ..core import limits
 from .groups import Group, Groups
 from .model.choice import ModelKey, SkillModel
+from .retention import Periods, Retention
 from .schedule import Cron, Timezone
 from .skills.definition import SkillSettings
 
@@ -19,6 +20,7 @@ class Settings(Connections):
     skill_sync: Cron | None = None  # None: only on `lookout skills sync`
     skill_models: tuple[SkillModel, ...] = ()  # that a skill may name
     groups: Groups = Field(default_factory=dict[str, Group])
+    retention: Retention = Field(default_factory=Periods)
     skills: tuple[str, ...] = ()  # that every agent has
     skill_settings: dict[str, SkillSettings | None] = Field(
         default_factory=dict[str, SkillSettings | None]

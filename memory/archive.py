@@ -6,8 +6,10 @@ disk before the row that names it is committed, and is deleted only after its la
 """
 
 import gzip
+import os
 import zlib
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from datetime import datetime
 from pathlib import Path
@@ -28,7 +30,7 @@ class Version:
     sha256: str
     content_type: str
     final_url: str
-    mattered: bool  # a baseline, or either side of a change: kept for good
+    mattered: bool  # a baseline, or either side of a change: kept until it is pruned
 
 
 class Archive:
@@ -64,6 +66,12 @@ class Archive:
     def discard(self, hashes: Iterable[str]) -> None:
         for sha256 in hashes:
             self._path(sha256).unlink(missing_ok=True)
+
+    def files(self) -> Iterator[tuple[str, os.stat_result]]:
+        """Each file's hash, whether or not a row names it."""
+        for path in (self._store.folder / "snapshots").glob("*/*.gz"):
+            with suppress(FileNotFoundError):  # a run may discard one meanwhile
+                yield path.stem, path.stat()
 
     def _path(self, sha256: str) -> Path:
         return self._store.folder / "snapshots" / sha256[:2] / f"{sha256}.gz"

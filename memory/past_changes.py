@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from ..core import limits
 from .database import Transaction
 from .evidence import Evidence
+from .horizons import UNBROKEN
 
 _AMONG = "IN (SELECT unnest(from_json(?, '[\"VARCHAR\"]')))"
 
@@ -26,7 +27,7 @@ def past_changes(
         FROM evidence WHERE id IN (
             SELECT id FROM evidence
             WHERE event IN ('change', 'flapping', 'held') AND (? OR source {_AMONG} AND id <= ?)
-                AND greatest(length(before), length(after)) <= ?
+                AND {UNBROKEN} AND greatest(length(before), length(after)) <= ?
                 AND (before <> '' AND after <> '' OR regexp_matches(before || after, '\\pN'))
             ORDER BY section {_AMONG} DESC,
                 row_number() OVER (PARTITION BY source, section ORDER BY id DESC), id DESC

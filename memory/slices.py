@@ -9,6 +9,7 @@ from ..core import limits
 from .database import Transaction
 from .evidence import Evidence
 from .feedback import Feedback
+from .horizons import UNBROKEN
 from .runs import NoiseRecord
 
 Row = TypeVar("Row")
@@ -56,7 +57,7 @@ def edits_up_to(transaction: Transaction, changes: Sequence[Evidence]) -> list[E
     among = "IN (SELECT unnest(from_json(?, '[\"VARCHAR\"]')))"
     return transaction.records(
         Evidence,
-        f"FROM evidence WHERE id <= ? AND source {among}"
+        f"FROM evidence WHERE id <= ? AND source {among} AND {UNBROKEN}"
         " AND greatest(length(before), length(after)) <= ?"
         f" ORDER BY section {among} DESC, id DESC LIMIT {limits.CHART_CHANGES}",
         *(max(one.id for one in changes), json.dumps([one.source for one in changes])),

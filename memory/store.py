@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from . import brains, brains_debts, dreams, feedback, outbox, proposals, steps
+from . import brains, brains_debts, dreams, feedback, horizons, outbox, proposals, steps
 from .database import Database, Migration
 
 # Append only: a released migration is never edited. No table has an index, since rows arrive in
@@ -63,6 +63,7 @@ MIGRATIONS = [
     feedback.MIGRATION,
     brains_debts.MIGRATION,
     proposals.GRANTS_MIGRATION,
+    horizons.MIGRATION,
 ]
 
 

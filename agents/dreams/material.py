@@ -16,6 +16,7 @@ from ...memory.database import Transaction
 from ...memory.dreams import Remark
 from ...memory.evidence import Evidence
 from ...memory.feedback import Feedback
+from ...memory.horizons import UNBROKEN
 from ...memory.past_changes import past_changes
 from ...memory.runs import Check
 from ...memory.signal import Signal
@@ -103,7 +104,7 @@ def _stored(transaction: Transaction, listed: list[str], *, with_messages: bool)
     """Oldest first: the newest of all, and the older changes that timelines are built from."""
     newest = transaction.records(
         Evidence,
-        "FROM evidence WHERE (source IN ? AND permalink = '')"
+        f"FROM evidence WHERE (source IN ? AND permalink = '' AND {UNBROKEN})"
         " OR (? AND permalink <> '' AND after <> '') ORDER BY id DESC LIMIT ?",
         *(listed, with_messages, limits.DREAM_CHANGES),
     )

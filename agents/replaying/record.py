@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from datetime import datetime
 
 from ...connectors.comparison.volatile import CLOCK
-from ...memory import recorded, sources
+from ...memory import horizons, recorded, sources
 from ...memory.archive import Version
 from ...memory.database import Transaction
 from ...memory.evidence import Evidence
@@ -38,6 +38,14 @@ class Record:
     evidence: Sequence[Evidence]
     unimportant: Mapping[int, str]  # the run that judged it so, by evidence id
     reports: Mapping[str, ReportRecord]
+
+
+def whole_since(store: AgentStore, since: datetime) -> tuple[datetime, str]:
+    """Where a replay can start, and why not earlier. Across a gap it would invent differences."""
+    parts = ("quiet_runs", "noise", "snapshots", "reports")
+    with store.reading() as transaction:
+        start = max([since, *horizons.load(transaction, *parts).values()])
+        return start, horizons.note(transaction, *parts, since=since)
 
 
 def load_record(store: AgentStore, source_ids: Sequence[str], since: datetime) -> Record:

@@ -16,7 +16,7 @@ from ..reportable import reportable
 from ..workspace import Workspace
 from .briefing import Briefing
 from .messages import retell_messages
-from .record import Record, load_record
+from .record import Record, load_record, whole_since
 from .reporting import Occasion, as_judged_then, occasions, rewritten
 from .results import Replay, ReplayedSource
 from .snapshots import Retold, retell_snapshots
@@ -40,6 +40,7 @@ async def replay_agent(
         raise UsageError(f"`{agent.name}` has no model; set `model` in lookout.yaml")
     store = store_of(workspace, agent.name)
     sources = [only] if only else agent.sources()
+    since, pruned = await asyncio.to_thread(whole_since, store, since)
     record = await asyncio.to_thread(load_record, store, [one.id for one in sources], since)
     _check_snapshots(record)
     told = [one for one in _told(agent, record) if not only or one.source == only.id]
@@ -71,7 +72,8 @@ async def replay_agent(
     described = [source for source, _ in results]
     described += [ReplayedSource(id, label, False, _UNLISTED) for id, label in unlisted.items()]
     checked = sum(run.started >= since for run in record.runs)
-    return Replay(agent.name, since, described, checked, runs, briefing.tokens if briefing else 0)
+    tokens = briefing.tokens if briefing else 0
+    return Replay(agent.name, since, described, checked, runs, tokens, pruned)
 
 
 def _told(agent: Agent, record: Record) -> list[Evidence]:

@@ -99,6 +99,7 @@ class Replay:
     checked: int  # the runs since then, quiet ones too
     runs: Sequence[ReplayedRun]  # those with something to tell on either side, oldest first
     tokens: int = 0
+    pruned: str = ""  # why it starts later than was asked
 
     @property
     def was(self) -> Tally:
@@ -112,6 +113,7 @@ class Replay:
         return {
             "agent": self.agent,
             "since": self.since.isoformat(),
+            "pruned": self.pruned,
             "checked": self.checked,
             "was": vars(self.was),
             "would": vars(self.would),

@@ -13,7 +13,7 @@ from ..operations.dreams import (
     recent_dreams,
     recent_feedback,
 )
-from ..operations.records import timezone_of
+from ..operations.records import pruning_note, timezone_of
 from ..service.lifecycle import interrupt_on_signals
 from .current import AgentName, current_workspace
 from .records import Limit
@@ -40,6 +40,8 @@ def dream(name: AgentName, /, *, preview: bool = False, json: Json = False) -> i
         error_console.print("The dream goes on in the service." if goes_on else "Stopped.")
         return INTERRUPTED
     _show(name, record, json)
+    if not json and (pruned := pruning_note(current_workspace(), name, "reports")):
+        say(f"{pruned} Trends are counted from then on.", "dim")
     return int(record.status in ("failed", "interrupted"))
 
 

@@ -75,6 +75,8 @@ def _show(done: operation.Export) -> None:
     for one in done.files:
         noun = one.part.removesuffix("s") if one.rows == 1 else one.part
         say(f"  {one.file:18}{one.rows:,} {noun}")
+    if done.pruned:
+        say(done.pruned, "yellow")
     if withheld := [f"{one.part} ({one.withheld:,})" for one in done.files if one.withheld]:
         say(
             f"Slack text was left out of {', '.join(withheld)}: "

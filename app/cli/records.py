@@ -57,9 +57,13 @@ def show(name: AgentName, run: str | None = None, /, *, json: Json = False) -> N
     if json:
         evidence = [vars(one) for one in detail.evidence]
         noise = [vars(one) for found in detail.noise.values() for one in found]
-        found = {"evidence": evidence, "noise": noise} | _model_as_json(detail)
+        found = {"evidence": evidence, "noise": noise, "pruned": detail.pruned} | _model_as_json(
+            detail
+        )
         return print_json(detail.result.as_json() | found)
     show_result(detail.result, with_hint=False)
+    if detail.pruned:
+        say(detail.pruned, "yellow")
     _show_model(detail)
     for label, found in detail.noise.items():
         say(f"\nSet aside as noise in {label}", "bold")
@@ -97,7 +101,10 @@ def report(
         table = new_table("report", f"written ({zone})", "title")
         for one in found:
             table.add_row(one.id, local_time(one.created, zone), safe(one.title))
-        return console.print(table)
+        console.print(table)
+        oldest = found[-1].created if len(found) == limit else None
+        pruned = records.pruning_note(workspace, name, "reports", since=oldest)
+        return say(pruned, "dim") if pruned else None
     chosen = records.find_report(workspace, name, report, full=full)
     if json:
         return print_json(chosen.as_json())

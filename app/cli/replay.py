@@ -61,8 +61,11 @@ def replay(
 
 def _show(found: Replay, zone: str, *, full: bool, model: bool) -> None:
     start = f"{local_time(found.since, zone)} ({zone})"
+    if found.pruned:
+        say(f"{found.pruned} So this replay starts at {start}.", "yellow")
     if not found.checked:
-        return say(f"`{found.agent}` has not run since {start}; try an earlier --since.")
+        fix = "" if found.pruned else "; try an earlier --since"
+        return say(f"`{found.agent}` has not run since {start}{fix}.")
     # A model may say something else of the same changes.
     differing = [run for run in found.runs if model or run.verdict != "same"]
     if found.runs:

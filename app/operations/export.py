@@ -12,12 +12,18 @@ from typing import Literal, get_args
 from ...agents.definition import Agent
 from ...agents.workspace import Workspace
 from ...core.errors import LookoutError, UsageError
+from ...memory import horizons
 from ...memory.recorded import BEGINNING
 from .export_formats import WRITERS, Format, Row
 from .export_rows import CHANGES, MANIFEST, REPORTS, SIGNALS, Rows
-from .records import known_store
+from .records import known_store, pruning_note
 
 Part = Literal["reports", "changes", "signals", "snapshots"]
+_PRUNED_AS: dict[Part, horizons.Part] = {
+    "reports": "reports",
+    "changes": "reports",
+    "snapshots": "snapshots",
+}
 
 
 @dataclass
@@ -38,6 +44,7 @@ class Export:
     folder: Path
     files: list[Written]
     damaged: list[str]  # why each snapshot that has no file could not be read
+    pruned: str  # what retention took from this stretch of time
 
 
 def export(
@@ -69,7 +76,8 @@ def export(
         raise LookoutError(
             f"{folder} cannot be written ({error.strerror}); name another folder with --to"
         ) from error
-    return Export(folder, files, rows.damaged)
+    asked = dict.fromkeys(_PRUNED_AS[part] for part in wanted if part in _PRUNED_AS)
+    return Export(folder, files, rows.damaged, pruning_note(workspace, name, *asked, since=since))
 
 
 def _check_free(folder: Path) -> None:

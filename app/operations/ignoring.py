@@ -109,7 +109,7 @@ async def try_rule(
     ]
     is_hidden = _occurrence(change) in map(_occurrence, hidden)
     return Trial(
-        *(since, target.fingerprint, plain.would, ruled.would),
+        *(ruled.since, target.fingerprint, plain.would, ruled.would),
         hidden=sorted(hidden, key=lambda one: (one.kind != "other", one.seen), reverse=True),
         altered=come[::-1],
         hides_the_change=is_hidden,

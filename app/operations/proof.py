@@ -6,7 +6,7 @@ from datetime import datetime
 
 from ...agents.workspace import Workspace
 from ...core.errors import LookoutError, UsageError
-from ...memory import archive, runs, sources
+from ...memory import archive, horizons, runs, sources
 from ...memory.archive import Archive, Version
 from ...memory.runs import Check
 from ...memory.snapshot import Snapshot
@@ -56,5 +56,10 @@ def snapshot_at(workspace: Workspace, name: str, wanted: str, moment: datetime) 
             first = archive.first_taken(transaction, source.id)
             when = f"was first read at {first:%Y-%m-%d %H:%M} UTC" if first else "was never read"
             raise LookoutError(f"there is no snapshot from then: {source.label} {when}")
+        if horizons.has_gap(transaction, source.id, version.taken, moment):
+            raise LookoutError(
+                f"what {source.label} said then is no longer kept. "
+                + horizons.note(transaction, "snapshots")
+            )
         last_check = runs.last_check(transaction, source.id, moment)
     return Proof(source, version, Archive(store).load(version), last_check)

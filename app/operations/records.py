@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from datetime import datetime
 from typing import TypeVar
 from zoneinfo import ZoneInfo
 
@@ -11,8 +12,9 @@ from ...agents.results import Report, RunResult
 from ...agents.trends.remarks import stored_remarks
 from ...agents.workspace import Workspace
 from ...core.errors import UsageError
-from ...memory import evidence, reports, runs, steps
+from ...memory import evidence, horizons, reports, runs, steps
 from ...memory.evidence import Evidence
+from ...memory.horizons import Part
 from ...memory.runs import NoiseRecord
 from ...memory.steps import Step
 from ...memory.store import AgentStore
@@ -27,6 +29,7 @@ class RunDetail:
     noise: dict[str, list[NoiseRecord]]  # by the source's label
     steps: Sequence[Step]
     unimportant: Sequence[Evidence]
+    pruned: str
 
 
 def known_store(workspace: Workspace, name: str) -> AgentStore:
@@ -34,6 +37,13 @@ def known_store(workspace: Workspace, name: str) -> AgentStore:
     if not workspace.knows(name):
         raise workspace.unknown_agent(name)
     return store_of(workspace, name)
+
+
+def pruning_note(
+    workspace: Workspace, name: str, *parts: Part, since: datetime | None = None
+) -> str:
+    with known_store(workspace, name).reading() as transaction:
+        return horizons.note(transaction, *parts, since=since)
 
 
 def timezone_of(workspace: Workspace, name: str) -> str:
@@ -64,7 +74,8 @@ def recent_runs(workspace: Workspace, name: str | None, count: int) -> list[RunR
 def run_detail(workspace: Workspace, name: str, run_id: str | None) -> RunDetail:
     with known_store(workspace, name).reading() as transaction:
         found = runs.starting_with(transaction, run_id) if run_id else runs.latest(transaction, 1)
-        run = only(found, name, "run", run_id, f"lookout runs {name}")
+        pruned = horizons.note(transaction, "quiet_runs")
+        run = only(found, name, "run", run_id, f"lookout runs {name}", pruned)
         labels = {check.source: check.label for check in runs.checks_of(transaction, run)}
         noise: dict[str, list[NoiseRecord]] = {}
         for record in runs.noise_of(transaction, run.id):
@@ -73,6 +84,7 @@ def run_detail(workspace: Workspace, name: str, run_id: str | None) -> RunDetail
         return RunDetail(
             *(result, evidence.of_run(transaction, run.id), noise),
             *(steps.of_run(transaction, run.id), steps.unimportant_in(transaction, run.id)),
+            horizons.note(transaction, "noise", "steps", "reports", since=run.started),
         )
 
 
@@ -89,7 +101,8 @@ def find_report(workspace: Workspace, name: str, report_id: str | None, *, full:
             if report_id
             else reports.latest(transaction, 1)
         )
-        report = Report.of(only(found, name, "report", report_id, f"lookout report {name} --list"))
+        lists, pruned = f"lookout report {name} --list", horizons.note(transaction, "reports")
+        report = Report.of(only(found, name, "report", report_id, lists, pruned))
         behind = evidence.of_report(transaction, report.id) if full else []
     if not behind:
         return report
@@ -101,10 +114,15 @@ def find_report(workspace: Workspace, name: str, report_id: str | None, *, full:
     return replace(report, document=replace(report.document, lines=lines))
 
 
-def only(found: Sequence[Found], name: str, what: str, prefix: str | None, lists: str) -> Found:
+def only(
+    found: Sequence[Found], name: str, what: str, prefix: str | None, lists: str, pruned: str = ""
+) -> Found:
     if len(found) == 1:
         return found[0]
     if not prefix:
         raise UsageError(f"`{name}` has no {what} yet; start one with `lookout run {name}`")
     how_many = "more than one" if found else "no"
-    raise UsageError(f"`{name}` has {how_many} {what} that starts with `{prefix}`; see `{lists}`")
+    why = f". {pruned}" if pruned and not found else ""
+    raise UsageError(
+        f"`{name}` has {how_many} {what} that starts with `{prefix}`; see `{lists}`{why}"
+    )

@@ -9,7 +9,7 @@ from ...agents.results import Report, RunResult
 from ...agents.trends.timelines import Timeline, timelines
 from ...agents.workspace import Workspace
 from ...core.errors import UsageError
-from ...memory import outbox, reports, runs, slices, steps
+from ...memory import horizons, outbox, reports, runs, slices, steps
 from ...memory.database import Transaction
 from ...memory.evidence import Evidence
 from ...memory.feedback import Feedback
@@ -30,6 +30,7 @@ class ReportPage:
     noise: int  # how much its run set aside, as noise or as unimportant
     feedback: Slice[Feedback]
     deliveries: Sequence[Delivery]
+    pruned: str  # of its run's noise
 
 
 @dataclass(frozen=True)
@@ -40,6 +41,7 @@ class RunPage:
     noise: Slice[NoiseRecord]
     unimportant: Slice[Evidence]
     steps: Sequence[Step]
+    pruned: str
 
 
 def report_page(workspace: Workspace, name: str, report_id: str, page: int) -> ReportPage | None:
@@ -53,8 +55,9 @@ def report_page(workspace: Workspace, name: str, report_id: str, page: int) -> R
         noise += slices.unimportant_in(transaction, report.run, 1).total
         feedback = slices.feedback_on(transaction, report.id)
         deliveries = outbox.of_report(transaction, report.id)
+        pruned = horizons.note(transaction, "noise", since=report.created)
     histories, shown = _histories(past, behind.rows), _quotable(workspace, name, behind)
-    return ReportPage(report, shown, histories, noise, feedback, deliveries)
+    return ReportPage(report, shown, histories, noise, feedback, deliveries, pruned)
 
 
 def run_page(
@@ -72,6 +75,7 @@ def run_page(
             slices.noise_of(transaction, run.id, noise),
             slices.unimportant_in(transaction, run.id, unimportant),
             steps.of_run(transaction, run.id),
+            horizons.note(transaction, "noise", "steps", "reports", since=run.started),
         )
     return replace(
         page,

@@ -6,6 +6,7 @@ from collections.abc import Sequence
 
 from ...core import limits
 from ...core.errors import ToolError
+from ...memory import horizons
 from ..answers import reading_tools
 from ..isolation import Isolation, TooSlowError
 from ..slack.row import SlackRow
@@ -33,14 +34,15 @@ _NOTE = re.compile(r"^\[Only \d+ rows fit.*", re.MULTILINE)
 def history_tools(slack: SlackRow | None, unscoped: Sequence[str], bench: Bench) -> list[Tool]:
     grant = Grant([source.id for source in bench.sources], unscoped, slack)
 
-    def copy() -> list[Table]:
+    def copy() -> tuple[list[Table], str]:
         with bench.store.reading() as transaction:
-            return copy_tables(transaction, grant)
+            pruned = horizons.note(transaction, "quiet_runs", "reports")
+            return copy_tables(transaction, grant), pruned
 
     async def history_query(sql: str) -> str:
         if len(sql) > limits.HISTORY_SQL_CHARACTERS:
             raise ToolError(f"a query holds at most {limits.HISTORY_SQL_CHARACTERS} characters")
-        tables = await asyncio.to_thread(copy)
+        tables, pruned = await asyncio.to_thread(copy)
         try:
             async with asyncio.timeout(limits.HISTORY_SECONDS):
                 result = await bench.context.shared.use(Isolation).call(run_query, sql, tables)
@@ -51,6 +53,7 @@ def history_tools(slack: SlackRow | None, unscoped: Sequence[str], bench: Bench)
         rows = _NOTE.sub("", text.partition("\n")[2])  # the column names are the query's own
         cited = bench.ledger.cite(_LABEL, "", rows, is_evidence=result.is_from_tables)
         cut = [f"[{one.name} holds only its newest rows]" for one in tables if not one.is_whole]
+        cut += [f"[{pruned}]"] if pruned else []
         return "\n".join([f"[{cited}]" if result.is_from_tables else _NO_EVIDENCE, text, *cut])
 
     history_query.__doc__ = _DESCRIPTION.format(signals=_SIGNALS if grant.captures else "")

@@ -9,10 +9,12 @@ from fastapi import APIRouter, HTTPException, Path, Query, Response
 from ....core import limits
 from ....core.errors import UsageError
 from ....memory.feedback import Rating
+from ....memory.horizons import Part
 from ....memory.report_listing import Place
 from ...operations import records_in_pages
 from ...operations.dreams import give_feedback
 from ...operations.inbox import Inbox, inbox, terms_of
+from ...operations.records import pruning_note
 from .. import excerpts
 from ..charts import chart_of
 from ..visit import TheVisit, Visit
@@ -80,7 +82,8 @@ def take_feedback(visit: TheVisit, name: str, report: str) -> Response:
 
 @router.get("/reports/{name}/changes/{number}")
 def show_change(visit: TheVisit, name: str, number: EvidenceNumber) -> Response:
-    change = present(records_in_pages.find_evidence(visit.workspace, name, number))
+    if not (change := records_in_pages.find_evidence(visit.workspace, name, number)):
+        return _missing(visit, name, "reports")
     return visit.page("reports/change.html", name=name, change=change, excerpts=excerpts)
 
 
@@ -96,7 +99,9 @@ def show_run(
     found = records_in_pages.run_page(
         visit.workspace, name, run, seen=seen, noise=noise, unimportant=unimportant
     )
-    return visit.page("reports/run.html", name=name, found=present(found), excerpts=excerpts)
+    if not found:
+        return _missing(visit, name, "quiet_runs")
+    return visit.page("reports/run.html", name=name, found=found, excerpts=excerpts)
 
 
 def present(found: Found | None) -> Found:
@@ -110,7 +115,8 @@ def report_path(name: str, report: str) -> str:
 
 
 def _report(visit: Visit, name: str, report: str, page: int, problem: str = "") -> Response:
-    found = present(records_in_pages.report_page(visit.workspace, name, report, page))
+    if not (found := records_in_pages.report_page(visit.workspace, name, report, page)):
+        return _missing(visit, name, "reports")
     return visit.page(
         "reports/report.html",
         status=422 if problem else 200,
@@ -123,6 +129,12 @@ def _report(visit: Visit, name: str, report: str, page: int, problem: str = "") 
         problem=problem,
         excerpts=excerpts,
     )
+
+
+def _missing(visit: Visit, name: str, part: Part) -> Response:
+    if pruned := pruning_note(visit.workspace, name, part):
+        return visit.page("error.html", status=404, problem=f"There is no such page. {pruned}")
+    raise HTTPException(404)
 
 
 def _place(written: str) -> Place:
