@@ -4,29 +4,36 @@ from collections.abc import Collection
 from contextlib import suppress
 from datetime import UTC, datetime, timedelta
 from typing import Any
-from uuid import UUID
+from uuid import UUID, uuid4, uuid5
 
 from prefect import Flow
 from prefect.client.orchestration import PrefectClient
 from prefect.client.schemas.actions import WorkPoolCreate
 from prefect.client.schemas.filters import (
     FlowRunFilter,
+    FlowRunFilterEndTime,
     FlowRunFilterId,
     FlowRunFilterState,
     FlowRunFilterStateType,
+    TaskRunFilter,
+    TaskRunFilterState,
+    TaskRunFilterStateType,
     WorkPoolFilter,
     WorkPoolFilterName,
 )
-from prefect.client.schemas.objects import FlowRun, State, StateType
-from prefect.client.schemas.responses import SetStateStatus
+from prefect.client.schemas.objects import TERMINAL_STATES, FlowRun, State, StateType
+from prefect.client.schemas.sorting import FlowRunSort
 from prefect.exceptions import ObjectNotFound
-from prefect.states import Crashed, Pending, Scheduled
+from prefect.states import Completed, Crashed, Pending, Scheduled
 
 from .backlog import due_at
 
 POOL = "lookout"
 PAGE = 200  # the most that Prefect's API gives at once
 HEARTBEAT_SECONDS = 30
+
+_UNFINISHED = (StateType.PENDING, StateType.RUNNING, StateType.CANCELLING)
+_TASK_NEWS_DELAY = timedelta(seconds=30)  # a task's states reach the server as batched events
 
 
 def _in_state(*types: StateType) -> FlowRunFilterState:
@@ -36,6 +43,7 @@ def _in_state(*types: StateType) -> FlowRunFilterState:
 class Pool:
     def __init__(self, client: PrefectClient) -> None:
         self._client = client
+        self._claimant = uuid4()
 
     async def create(self) -> None:
         try:
@@ -78,13 +86,32 @@ class Pool:
     async def claim(self, flow_run: FlowRun) -> bool:
         """False if the run was cancelled, deleted or taken since it was listed."""
         try:
-            answer = await self._client.set_flow_run_state(flow_run.id, Pending())
+            answer = await self._client.set_flow_run_state(
+                flow_run.id, Pending(), transition_id=self._mark(flow_run.id)
+            )
         except ObjectNotFound:
             return False
-        if answer.status != SetStateStatus.ACCEPT:
+        # A claim whose answer was lost is sent again, and then refused, though it stands.
+        if not self._is_own_claim(flow_run.id, answer.state):
             return False
         flow_run.state = answer.state
         return True
+
+    async def claimed(self, run_id: UUID) -> FlowRun | None:
+        """The run, if a claim that got no answer was stored all the same."""
+        with suppress(ObjectNotFound):
+            flow_run = await self._client.read_flow_run(run_id)
+            if self._is_own_claim(run_id, flow_run.state):
+                return flow_run
+        return None
+
+    def _mark(self, run_id: UUID) -> UUID:
+        return uuid5(self._claimant, str(run_id))
+
+    def _is_own_claim(self, run_id: UUID, state: State[Any] | None) -> bool:
+        if state is None or not state.is_pending():
+            return False
+        return state.state_details.transition_id == self._mark(run_id)
 
     async def end(self, run_id: UUID, state: State[Any]) -> None:
         with suppress(ObjectNotFound):
@@ -101,10 +128,39 @@ class Pool:
 
     async def crash_orphans(self) -> None:
         """End the runs that a killed service left behind. Call it before starting any."""
-        unfinished = _in_state(StateType.PENDING, StateType.RUNNING, StateType.CANCELLING)
-        for run in await self._client.read_flow_runs(
-            flow_run_filter=FlowRunFilter(state=unfinished),
-            work_pool_filter=WorkPoolFilter(name=WorkPoolFilterName(any_=[POOL])),
-        ):
+        for run in await self._read_all(FlowRunFilter(state=_in_state(*_UNFINISHED))):
             if run.infrastructure_pid is None:  # a stock worker's run has a process of its own
                 await self.end(run.id, Crashed(message="Lookout was killed during this run."))
+
+    async def end_stray_tasks(self) -> None:
+        """A kill on either side loses the events that say how a task ended."""
+        state = TaskRunFilterState(type=TaskRunFilterStateType(any_=list(_UNFINISHED)))
+        unfinished = TaskRunFilter(state=state)
+        tasks = await self._client.read_task_runs(task_run_filter=unfinished)
+        if not (parents := [task.flow_run_id for task in tasks if task.flow_run_id]):
+            return
+        long_ended = FlowRunFilter(
+            id=FlowRunFilterId(any_=parents),
+            state=_in_state(*TERMINAL_STATES),
+            end_time=FlowRunFilterEndTime(before_=datetime.now(UTC) - _TASK_NEWS_DELAY),
+        )
+        runs = {run.id: run for run in await self._read_all(long_ended)}
+        for task in tasks:
+            if task.flow_run_id and (run := runs.get(task.flow_run_id)):
+                ending = Completed if run.state_type == StateType.COMPLETED else Crashed
+                message = "Its own ending was lost, so this is taken from its run."
+                await self._client.set_task_run_state(task.id, ending(message=message), force=True)
+
+    async def _read_all(self, wanted: FlowRunFilter) -> list[FlowRun]:
+        runs: list[FlowRun] = []
+        while True:
+            page = await self._client.read_flow_runs(
+                flow_run_filter=wanted,
+                work_pool_filter=WorkPoolFilter(name=WorkPoolFilterName(any_=[POOL])),
+                sort=FlowRunSort.ID_DESC,
+                limit=PAGE,
+                offset=len(runs),
+            )
+            runs += page
+            if len(page) < PAGE:
+                return runs

@@ -64,6 +64,7 @@ class Worker:
         self._tasks: set[asyncio.Task[None]] = set()
         self._seen_since_poll: set[UUID] = set()
         self._unrecorded: dict[UUID, State[Any]] = {}
+        self._unanswered_claims: set[UUID] = set()
         self._closing = False
 
     def submit(
@@ -83,16 +84,28 @@ class Worker:
 
     async def poll(self) -> None:
         """Take on the runs that are due."""
-        await self._record_endings()
         self._seen_since_poll = set(self._active)
+        claimed = await self._claims_that_stand()
+        due = await self._pool.due()
         # The answer may be older than a run's start, or even its end.
-        due = [run for run in await self._pool.due() if run.id not in self._seen_since_poll]
-        dropped = {run.id for run in backlog.overtaken(due)}
+        stale = self._seen_since_poll | set(self._unrecorded)
+        dropped = {run.id for run in backlog.overtaken(due)} - stale
+        due = [run for run in claimed + due if run.id not in stale]
         followed = {run_id: job for run_id, job in self._waiting.items() if job.followed}
         self._waiting = {run.id: _Job(run) for run in due if run.id not in dropped} | followed
         self._start_what_can()
         self._unrecorded |= {run_id: skipped("a later slot was due too") for run_id in dropped}
         await self._record_endings()
+
+    async def _claims_that_stand(self) -> list[FlowRun]:
+        """They are Pending, so no list of due runs will show them again."""
+        runs: list[FlowRun] = []
+        for run_id in self._unanswered_claims - set(self._active):
+            if run := await self._pool.claimed(run_id):
+                runs.append(run)
+            elif run_id not in self._seen_since_poll:
+                self._unanswered_claims.discard(run_id)
+        return runs
 
     async def notice_cancellations(self) -> None:
         if self._active:
@@ -141,16 +154,20 @@ class Worker:
 
     async def _run(self, job: _Job) -> State[Any]:
         flow_run = job.flow_run
-        if not await self._pool.claim(flow_run):
+        self._unanswered_claims.add(flow_run.id)
+        is_claimed = await self._pool.claim(flow_run)
+        self._unanswered_claims.discard(flow_run.id)
+        if not is_claimed:
             return Cancelled(message="Cancelled, or taken by another worker, before it began.")
         if flow := self._flows.get(flow_run.flow_id):
             current_host.set(replace(self._host, progress=job.tell, prompter=job.prompter))
             state, recorded = await execute(flow, flow_run, job.stop)
         else:
             state, recorded = Failed(message="This worker runs Lookout's own flows only."), False
-        self._on_end(flow_run, state)
         if not recorded:
             self._unrecorded[flow_run.id] = state
+        self._on_end(flow_run, state)
+        if not recorded:
             await self._record_endings()
         return state
 
@@ -160,6 +177,8 @@ class Worker:
             run_id, state = self._unrecorded.popitem()
             try:
                 await self._pool.end(run_id, state)
-            except BaseException:
-                self._unrecorded[run_id] = state
-                raise
+            except Exception as error:
+                # To the back of the queue, so that one which is always refused holds up no other.
+                self._unrecorded = {run_id: state} | self._unrecorded
+                logger.warning("The end of run %s is not recorded yet: %r", run_id, error)
+                return
