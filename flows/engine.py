@@ -7,6 +7,7 @@ from contextlib import contextmanager
 from typing import Any
 
 from prefect import Flow
+from prefect.client.orchestration import PrefectClient
 from prefect.client.schemas.objects import FlowRun, State
 from prefect.flow_engine import AsyncFlowRunEngine
 from prefect.states import Cancelled, Crashed
@@ -15,8 +16,13 @@ logger = logging.getLogger(__name__)
 
 
 class _StoppableEngine(AsyncFlowRunEngine[..., Any]):
+    claimed: FlowRun
     stop: asyncio.Future[str]
-    outcome: State[Any] | None = None  # the final state last proposed
+    outcome: State[Any] | None = None  # the first final state proposed; a crash may follow it
+
+    async def create_flow_run(self, client: PrefectClient) -> FlowRun:
+        """Handed a run at the outset, the engine spends a request on storing a retry policy."""
+        return self.claimed
 
     @property
     def heartbeat_seconds(self) -> None:
@@ -29,7 +35,7 @@ class _StoppableEngine(AsyncFlowRunEngine[..., Any]):
 
     async def set_state(self, state: State[Any], force: bool = False) -> State[Any]:
         if state.is_final():
-            self.outcome = state
+            self.outcome = self.outcome or state
         return await super().set_state(state, force)
 
     async def call_flow_fn(self) -> Any:
@@ -60,8 +66,10 @@ async def execute(
 
     Gives its final state, and whether Prefect's server already has that state.
     """
-    engine = _StoppableEngine(flow=flow, flow_run=flow_run, parameters=flow_run.parameters)
-    engine.stop = stop
+    engine = _StoppableEngine(
+        flow=flow, flow_run=flow_run if flow.retries else None, parameters=flow_run.parameters
+    )
+    engine.claimed, engine.stop = flow_run, stop
     try:
         async with engine.start():
             while engine.is_running():
@@ -72,7 +80,9 @@ async def execute(
     except BaseException as error:  # Prefect's own signals are not Exceptions
         logger.exception("Run %s crashed", flow_run.id)
         engine.outcome = engine.outcome or Crashed(message=f"The run crashed: {error!r}")
-    if engine.state.is_final():
+    # A run that ended while the server was away did not crash, whatever the engine made of that.
+    is_miscalled = engine.state.is_crashed() and engine.outcome and not engine.outcome.is_crashed()
+    if engine.state.is_final() and not is_miscalled:
         return engine.state, True
     # The server refuses every state but Cancelled once Cancel was pressed, however late or early.
     return engine.outcome or Cancelled(message="Cancelled before it began."), False

@@ -22,6 +22,7 @@ from ..core.errors import LookoutError
 from .courier import Courier
 from .deadline import watch_threads
 from .deployments import Deployments
+from .footprint import keep_small
 from .hosting import Host
 from .indexing import Indexer
 from .plans import FLOWS, plans
@@ -34,6 +35,7 @@ logger = logging.getLogger(__name__)
 _POLL_SECONDS = 5
 _CANCEL_POLL_SECONDS = 1
 _FILE_POLL_SECONDS = 1
+_STRAY_TASK_SECONDS = 60
 _REMATCH_SECONDS = 300  # mends a deployment that was deleted in the UI
 
 
@@ -57,6 +59,7 @@ async def open_runtime(
 ) -> AsyncGenerator[Runtime]:
     """Without `scheduling`, only the runs that are handed to the worker are run."""
     watch_threads()
+    keep_small()
     async with AsyncExitStack() as stack:
         # Runs find these two clients in their context. Making one takes longer than a quiet run.
         client = (await stack.enter_async_context(AsyncClientContext())).client
@@ -82,6 +85,7 @@ async def open_runtime(
                 (_POLL_SECONDS, courier.start_due),
                 (_POLL_SECONDS, indexer.notice),
                 (HEARTBEAT_SECONDS, pool.heartbeat),
+                (_STRAY_TASK_SECONDS, pool.end_stray_tasks),
                 (_FILE_POLL_SECONDS, definitions.deploy_if_edited),
             ]
         tasks = [asyncio.create_task(_repeat(seconds, chore)) for seconds, chore in chores]

@@ -35,6 +35,8 @@ from .standing import (
 
 _AFTER_A_WRITE_SECONDS = 2
 _GLANCE_SECONDS = 3  # between the sweeps that a glance asks for, since each slows the page
+_SHARE_OF_A_CORE = 0.05  # for the sweeps that nobody waits for
+_LONGEST_REST_SECONDS = 5
 
 
 @dataclass(frozen=True)
@@ -72,6 +74,8 @@ class Board:
         self._awaited: Future[View] | None = None
         self._is_closed = False
         self._swept = float("-inf")
+        self._rested_at = float("-inf")
+        self._put_off: threading.Timer | None = None
 
     def view(self) -> View:
         """Every agent, for a page. Under load it may be a moment old."""
@@ -113,6 +117,21 @@ class Board:
                 self._next = self._sweeper.submit(self._sweep_in_turn)
             return self._next
 
+    def note_run(self) -> None:
+        """Asks for a sweep soon. In a burst of runs, one sweep serves many."""
+        with self._lock:
+            if self._put_off is None:
+                rest = max(0, self._rested_at - time.monotonic())
+                self._put_off = threading.Timer(rest, self._refresh_when_rested)
+                self._put_off.daemon = True
+                self._put_off.start()
+
+    def _refresh_when_rested(self) -> None:
+        with self._lock:
+            self._put_off = None
+        if not self._is_closed:
+            self.refresh()
+
     def note_write(self) -> None:
         """Whoever changed something must see it, so the next view waits longer."""
         self._awaited = self.refresh()
@@ -139,7 +158,10 @@ class Board:
     def _sweep_in_turn(self) -> View:
         with self._lock:
             self._next, self._swept = None, time.monotonic()
+        began = time.thread_time()
         self._view = self.sweep()
+        rest = min((time.thread_time() - began) / _SHARE_OF_A_CORE, _LONGEST_REST_SECONDS)
+        self._rested_at = time.monotonic() + rest
         return self._view
 
     def _wait_for_writes(self) -> None:

@@ -44,7 +44,7 @@ async def serve(
 
     def on_end(flow_run: FlowRun, state: State[Any]) -> None:
         if scheduling:
-            board.refresh()
+            board.note_run()
         if is_noteworthy(state):
             parameters = flow_run.parameters
             agent = str(parameters.get("agent") or parameters.get("group") or flow_run.name)

@@ -4,16 +4,21 @@ import asyncio
 import sqlite3
 import zlib
 from contextlib import closing
+from functools import partial
 from pathlib import Path
 from typing import Any
 
 import prefect
-from prefect.server.database import provide_database_interface
+from prefect.server.database import configurations, provide_database_interface
 from sqlalchemy import Engine, event
+from sqlalchemy.ext.asyncio import create_async_engine
+from sqlalchemy.pool import Pool
 
 # SQLite's `user_version` says which release of Prefect last migrated the file.
 _THIS_RELEASE = zlib.crc32(prefect.__version__.encode()) >> 1
 _BEING_BUILT = -1
+_CONNECTIONS = 15  # as many as Prefect allows itself
+_CACHE_KILOBYTES = 1000
 
 
 def _mark(database: Path, version: int) -> None:
@@ -52,3 +57,21 @@ def begin_immediately() -> None:
     An immediate one waits its turn. Without this, a burst of runs ends in "database is locked".
     """
     event.listen(Engine, "before_cursor_execute", _take_write_lock_first, retval=True)
+
+
+def _shrink_cache(connection: Any, record: Any, _proxy: object) -> None:
+    if "is_shrunk" not in record.info:
+        with closing(connection.cursor()) as cursor:
+            cursor.execute(f"PRAGMA cache_size = -{_CACHE_KILOBYTES}")
+        record.info["is_shrunk"] = True
+
+
+def keep_connections_small() -> None:
+    """Prefect keeps five connections with a cache of 80 MB each. In a burst it opens one more for
+    nearly every request, which reads the whole schema again. It has no setting for either.
+
+    Call it before the first connection is made.
+    """
+    kept = partial(create_async_engine, pool_size=_CONNECTIONS, max_overflow=0, pool_timeout=60)
+    vars(configurations)["create_async_engine"] = kept
+    event.listen(Pool, "checkout", _shrink_cache)  # on "connect", Prefect's own would come later

@@ -10,6 +10,7 @@ import time
 from pathlib import Path
 
 from ...core import limits
+from ..footprint import keep_small
 from .home import Home, log_to
 
 
@@ -25,15 +26,17 @@ def main(home: Home, listener: socket.socket) -> None:
     signal.signal(signal.SIGTERM, signal.SIG_DFL)
     threading.Thread(target=_stop_with_parent, daemon=True).start()
     log_to(home.server_log)
+    keep_small()
     with home.database_lock():
         gc.disable()  # start-up makes a million objects and no garbage
         import uvicorn
 
         from .app import locked_down_app
-        from .database import begin_immediately, migrate
+        from .database import begin_immediately, keep_connections_small, migrate
 
         migrate(home.database)
         begin_immediately()
+        keep_connections_small()
         config = uvicorn.Config(
             locked_down_app(),
             log_config=None,

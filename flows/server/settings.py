@@ -6,6 +6,7 @@ import sys
 from collections.abc import Generator
 from contextlib import chdir, contextmanager
 
+from ...core import limits
 from .home import Home
 from .ports import LOOPBACK
 
@@ -36,6 +37,13 @@ _LESS_BOOKKEEPING = {
     "SERVER_SERVICES_FOREMAN_LOOP_SECONDS": "60",
     "SERVER_SERVICES_SCHEDULER_RECENT_DEPLOYMENTS_LOOP_SECONDS": "30",
     "SERVER_SERVICES_SCHEDULER_MIN_SCHEDULED_TIME": "PT10M",
+}
+
+# Prefect's own vacuum does the deleting: at each start, and then every hour.
+_RETENTION = {
+    "SERVER_SERVICES_DB_VACUUM_ENABLED": "events,flow_runs",
+    "SERVER_SERVICES_DB_VACUUM_RETENTION_PERIOD": f"P{limits.PREFECT_RUN_DAYS}D",
+    "SERVER_EVENTS_RETENTION_PERIOD": f"P{limits.PREFECT_EVENT_DAYS}D",
 }
 
 _FOR_ONE_RUN = {
@@ -72,6 +80,7 @@ def _variables(home: Home, port: int, temporary: bool) -> dict[str, str]:
         "SERVER_UI_STATIC_DIRECTORY": str(home.folder / "ui"),
         **_NO_CALLS_HOME,
         **_LESS_BOOKKEEPING,
+        **_RETENTION,
         **(_FOR_ONE_RUN if temporary else {}),
     }
     # A proxy must not be handed the password.
