@@ -6,6 +6,7 @@ and fills its slots in order of time, whichever agent the runs belong to.
 
 import asyncio
 import logging
+import time
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field, replace
 from typing import Any
@@ -66,6 +67,7 @@ class Worker:
         self._unrecorded: dict[UUID, State[Any]] = {}
         self._unanswered_claims: set[UUID] = set()
         self._closing = False
+        self.polled_at: float | None = None  # by the monotonic clock
 
     def submit(
         self, flow_run: FlowRun, progress: Progress = unwatched, prompter: Prompter | None = None
@@ -87,6 +89,7 @@ class Worker:
         self._seen_since_poll = set(self._active)
         claimed = await self._claims_that_stand()
         due = await self._pool.due()
+        self.polled_at = time.monotonic()
         # The answer may be older than a run's start, or even its end.
         stale = self._seen_since_poll | set(self._unrecorded)
         dropped = {run.id for run in backlog.overtaken(due)} - stale
