@@ -6,7 +6,7 @@ from urllib.parse import quote
 from ..memory.document import Document, Line, Piece
 
 # An underscore inside a word, and an ampersand that starts no entity, are harmless as they stand.
-_MARKUP = re.compile(r"[\\`*\[\]<~|]|(?<![^\W_])_|_(?![^\W_])|&(?=#?\w+;)|#(?=#* *$)|!$")
+_MARKUP = re.compile(r"[\\`*\[\]<~|]|(?<![^\W_])_|_(?![^\W_])|&(?=#?\w+;)|(?<!#)#++(?= *$)|!$")
 _BLOCK_START = re.compile(r"^(\d{1,9}(?=[.)](?: |$))|(?=[#>+=-]))")
 _CONTROLS = re.compile(r"[\s\x00-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]+")
 _STUCK_MARK = re.compile(r".*\w\0(?:\*\*|~~)\W|\W(?:\*\*|~~)\0\w.*")
@@ -16,7 +16,7 @@ _PREFIXES = {"heading": "## ", "item": "- ", "paragraph": ""}
 
 def escape(text: str) -> str:
     """One line that is safe inside a paragraph, a heading, a link's label or a table's cell."""
-    return _MARKUP.sub(r"\\\g<0>", _CONTROLS.sub(" ", text))
+    return _MARKUP.sub(lambda marks: "\\" + "\\".join(marks[0]), _CONTROLS.sub(" ", text))
 
 
 def link(label: str, url: str) -> str:

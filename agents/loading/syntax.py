@@ -19,7 +19,7 @@ from .problems import FatalProblem, lost_to_comment
 TOO_DEEP = f"nested more than {limits.DEFINITION_DEPTH} levels deep; flatten it"
 TOO_MANY = "holds too many values, counting what aliases repeat; shorten it"
 
-_UNQUOTED_CRON = re.compile(r"([ -]*[\w-]+: +)(\*\S*(?: +[^\s#]\S*){4,}|@[a-zA-Z]+)( +#.*| *)")
+_UNQUOTED_CRON = re.compile(r"([ -]*+[\w-]++: +)(\*\S*(?: +[^\s#]\S*){4,}|@[a-zA-Z]+)( +#.*| *)")
 _TEXT_WITH_COLON = re.compile(r"([\w-]+: +)(\w(?:(?! #).)*+)( +# .*|)")
 _HASH_IN_BRACKETS = re.compile(r"[\[{,:] *(#[^\s,\]}]{1,40}+)[^\]}]{0,200}+[\]}]")
 _LINE_START = re.compile(r"^[\s-]*+(?:[\w-]++:\s*)?")
@@ -121,7 +121,12 @@ def _compose(text: str, nodes_read: Iterator[int]) -> Any:
         def compose_node(self, parent: Any, index: Any) -> Any:
             if next(nodes_read) > limits.DEFINITION_VALUES:
                 raise FatalProblem(1, TOO_MANY)
-            return cast(Any, super()).compose_node(parent, index)
+            node = cast(Any, super()).compose_node(parent, index)
+            if node.id == "scalar" and node.style == '"':
+                # JSON writes an emoji as two `\u` escapes, which the parser leaves apart.
+                halves = node.value.encode("utf-16", "surrogatepass")
+                node.value = halves.decode("utf-16", "replace")
+            return node
 
     yaml: Any = YAML(typ="safe", pure=True)
     yaml.Composer = CountingComposer

@@ -20,7 +20,7 @@ _USER_INFO = re.compile(r"^(https?://)([^/?#]*)@", re.IGNORECASE)
 _DATA_FILE = re.compile(r"\.(?:json|rss|atom|xml|txt)$", re.IGNORECASE)
 _SERVES_JSON = re.compile(r"\b(?:(?:geo)?json|api|graphql)\b", re.IGNORECASE)
 _SERVES_FEED = re.compile(r"rss|atom|feed|\.xml\b", re.IGNORECASE)
-_ADDRESS = re.compile(r"://|\S[@?/]\S*[=@]|\S:\S+@")
+_ADDRESS = re.compile(r"://|(?<!\S)\S(?:(?>\S*?[@?/])\S*[=@]|(?>\S*?:)\S+@)")
 
 
 class SecretNames:

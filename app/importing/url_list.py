@@ -7,7 +7,7 @@ from .watch import Watch, check_count, read_list, split_tags
 
 _BULLET = re.compile(r"^(?:[-*•]|\d+[.)])\s+")
 _SCHEME = re.compile(r"https?://", re.IGNORECASE)
-_NEXT_URL = re.compile(r"[\s,;]\W*https?://", re.IGNORECASE)
+_NEXT_URL = re.compile(r"(?<!\W)(?>\W*?[,;])\W*+https?://", re.IGNORECASE)
 
 
 def read_url_list(path: Path) -> list[Watch]:

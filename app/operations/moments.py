@@ -1,7 +1,7 @@
 """A moment as a person types it."""
 
 import re
-from datetime import datetime, time, timedelta
+from datetime import UTC, datetime, time, timedelta
 from zoneinfo import ZoneInfo
 
 from dateutil import parser
@@ -31,7 +31,9 @@ def read_date(text: str, default: datetime) -> datetime:
             parser.parse(text, default=default, dayfirst=day_first)
             for day_first in ((False,) if starts_with_year else (False, True))
         }
-    except (ValueError, OverflowError):
+        for moment in moments:
+            moment.astimezone(UTC)  # fails for an offset of days, and at the calendar's very ends
+    except (ValueError, ArithmeticError):
         raise UsageError(
             f"`{text}` is not a date; write it as 2027-03-01 or '2027-03-01 14:30'"
         ) from None

@@ -15,6 +15,8 @@ if TYPE_CHECKING:
 _PROTECTED = "it is encrypted; save a copy without the password"
 _CUT_SHORT = "it is truncated or damaged; get a whole copy"
 _DOCTYPES = [b"<!DOCTYPE", "<!DOCTYPE".encode("utf-16-le")[:-1]]
+# How pypdf fails when an object is not of the type that it expects.
+_MISREAD = (ValueError, LookupError, AttributeError, TypeError, AssertionError, ArithmeticError)
 _PDF_TAIL = 64 * 1024  # in which the end mark must be; some servers pad a file
 
 
@@ -41,7 +43,7 @@ def open_pdf(content: bytes) -> "PdfReader":
         if reader.is_encrypted and not reader.decrypt(""):
             raise refusal("pdf", _PROTECTED)
         pages = len(reader.pages)
-    except (PyPdfError, ValueError, LookupError, AttributeError, TypeError):
+    except (PyPdfError, *_MISREAD):
         raise refusal("pdf", _CUT_SHORT) from None
     except NotImplementedError:  # encrypted for a certificate
         raise refusal("pdf", _PROTECTED) from None
@@ -64,7 +66,7 @@ def _check_drawings(reader: "PdfReader") -> int:
             size += 0 if drawing is None else len(drawing.get_data())
         except LimitReachedError:
             raise refusal("pdf", "one page inflates to more than any real page does") from None
-        except (PyPdfError, NotImplementedError):
+        except (PyPdfError, NotImplementedError, *_MISREAD):
             raise refusal("pdf", _CUT_SHORT) from None
         if size > limits.DOCUMENT_INFLATED_BYTES:
             raise _too_inflated("pdf")

@@ -20,6 +20,7 @@ from .values import fields_of, items_of
 
 _ENTRY_TAG = re.compile(r"<(?:\w+:)?(?:item|entry)[\s>]")
 _CLOSED = re.compile(r"</(?:rss|(?:\w+:)?feed|rdf:RDF)\s*>|<(?:rss|feed)\b[^<>]*/>", re.IGNORECASE)
+_REFERENCES = re.compile(r"(?:&#(?:[0-9]++|[xX][0-9a-fA-F]++);)++")
 _IN_ENTRY = re.compile(
     r"(?:(?:rss|channel|feed)[ >]+)*(?:(?:item|entry)\b[ >]*)?(\w*)", re.IGNORECASE
 )
@@ -49,13 +50,31 @@ def read_feed(text: str, url: str, rules: Rules) -> Feed:
         raise UnreadableError("the feed is cut short: its closing tag is missing")
     _check_count(len(_ENTRY_TAG.findall(text)))
     parsed = cast(Any, feedparser).parse(
-        io.BytesIO(text.lstrip().encode()),  # it would take a string for an address to open
+        io.BytesIO(_legible(text)),  # it would take a string for an address to open
         response_headers={"content-type": "application/xml; charset=utf-8"},
         sanitize_html=False,
         resolve_relative_uris=False,
     )
     entries = [_entry(one) for one in parsed.entries]
     return Feed(one_line(parsed.feed.get("title", "")), entries, _view(url, rules))
+
+
+def _legible(text: str) -> bytes:
+    """The parser fails on a reference to no character, or to an emoji written in two halves."""
+
+    def mended(run: re.Match[str]) -> str:
+        halves = "".join(map(_character, run[0].replace("&#", "").lower().split(";")[:-1]))
+        whole = halves.encode("utf-16", "surrogatepass").decode("utf-16", "replace")
+        return "".join(f"&#{ord(character)};" for character in whole)
+
+    return _REFERENCES.sub(mended, text.lstrip()).encode(errors="replace")
+
+
+def _character(number: str) -> str:
+    try:
+        return chr(int(number[1:], 16) if number.startswith("x") else int(number))
+    except (ValueError, OverflowError):
+        return "\ufffd"
 
 
 def is_json_feed(value: Any) -> bool:

@@ -8,7 +8,9 @@ from ....connectors.web.keys import HIDDEN, PARAMETER, masked, spellings_of_keys
 _NAME_OF_KEY = re.compile(r"key|token|secret|sig|pass|pwd|auth(?!or\b)|code|session|cred|jwt", re.I)
 _RANDOM = re.compile(r"(?<![A-Za-z\d])(?=[A-Za-z]*\d)(?=\d*[A-Za-z])[A-Za-z\d]{20,}")
 _UUID = re.compile(r"[\da-f]{8}(?:-[\da-f]{4}){3}-[\da-f]{12}", re.I)
-_TYPED_SECRET = re.compile(r"\b(?:xox[a-z]-|xapp-|ntn_|secret_)[\w-]{8,}|[^/?#\s:]*:[^/?#\s]*@")
+_TYPED_SECRET = re.compile(
+    r"(?<![^/?#\s])[^/?#\s:]*+:[^/?#\s]*@|\b(?:xox[a-z]-|xapp-|ntn_|secret_)[\w-]{8,}"
+)
 _SHORTEST_KEY = 6  # anything shorter could be an ordinary word of a page
 
 

@@ -21,7 +21,14 @@ def test_a_date_is_read_as_people_write_it(text, meant):
 
 
 @pytest.mark.parametrize(
-    ("text", "message"), [("01/02/2027", "2027-01-02 or 2027-02-01"), ("soon", "is not a date")]
+    ("text", "message"),
+    [
+        ("01/02/2027", "2027-01-02 or 2027-02-01"),
+        ("soon", "is not a date"),
+        ("2027-03-01 14:30+99:00", "is not a date"),
+        ("9999-12-31 23:00-05:00", "is not a date"),
+        ("2027-03-01 14:" + "3" * 40, "is not a date"),
+    ],
 )
 def test_an_unclear_date_is_refused(text, message):
     with pytest.raises(UsageError, match=message):

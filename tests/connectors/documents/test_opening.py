@@ -1,3 +1,4 @@
+import re
 import signal
 import struct
 from functools import cache
@@ -102,3 +103,9 @@ def test_a_file_that_compresses_well_gets_time_for_what_it_holds():
     finally:
         left, _ = signal.setitimer(signal.ITIMER_PROF, 0)
     assert left > 1000
+
+
+def test_a_pdf_whose_drawing_has_a_name_for_a_length_is_refused_as_damaged():
+    damaged = re.sub(rb"/Length \d", b"/Length /", pdf(["Team costs $10."]))
+    with pytest.raises(UnreadableError, match="damaged"):
+        extract(damaged, "pdf")

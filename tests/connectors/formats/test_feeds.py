@@ -98,3 +98,18 @@ def test_entities_are_neither_expanded_without_end_nor_read_from_files(tmp_path)
     doctype = f'<!DOCTYPE rss [<!ENTITY e0 "ha">{nested}<!ENTITY f SYSTEM "{secret.as_uri()}">]>'
     found = compared(rss(1), rss(item(2, title="&e9; &f;"), 1).replace("<rss", f"{doctype}<rss"))
     assert "hunter2" not in repr(found) and len(repr(found)) < 1000
+
+
+@pytest.mark.parametrize(
+    ("written", "read"),
+    [
+        ("&#55357;&#56832;", "😀"),
+        ("&#xD83D;", "\ufffd"),
+        ("&#x110000;", "\ufffd"),
+        pytest.param(f"&#{'9' * 5000};", "\ufffd", id="endless"),
+        ("&#233;&#x20AC;", "é€"),
+    ],
+)
+def test_a_reference_to_half_a_character_or_to_none_costs_no_entry(written, read):
+    [(_, _, added)] = told(rss(1), rss(item(2, title=f"Launch {written}"), 1))
+    assert added.startswith(f"Launch {read} ·")
