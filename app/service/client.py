@@ -4,15 +4,17 @@ import json
 from collections.abc import Generator, Iterator
 from contextlib import closing, contextmanager
 from dataclasses import asdict, dataclass, field
-from http.client import HTTPConnection, HTTPException, HTTPResponse
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from ...agents.workspace import DATA_FOLDER, Workspace
 from ...core.errors import LookoutError, ServiceError, UsageError
 from ...core.files import write_atomically
 from ...flows.server.ports import LOOPBACK
 from ..console.address import Address
+
+if TYPE_CHECKING:
+    from http.client import HTTPResponse
 
 _HEALTH_SECONDS = 3
 _CUT_OFF = "the service stopped answering before it had finished; see `lookout status`"
@@ -87,7 +89,9 @@ def post(info: ServiceInfo, path: str, body: dict[str, Any]) -> dict[str, Any]:
 @contextmanager
 def _call(
     info: ServiceInfo, method: str, path: str, body: object = None, timeout: float | None = None
-) -> Generator[HTTPResponse]:
+) -> Generator["HTTPResponse"]:
+    from http.client import HTTPConnection, HTTPException  # which a supervisor does without
+
     headers = {
         "Authorization": f"Bearer {info.token}",
         "Content-Type": "application/json",

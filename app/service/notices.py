@@ -2,6 +2,8 @@
 
 from dataclasses import dataclass
 
+OWN_NAME = "(lookout)"  # in place of an agent's, for news of the service itself
+
 
 @dataclass(frozen=True)
 class Notice:

@@ -8,7 +8,7 @@ from typing import Any
 
 import uvicorn
 from prefect.client.schemas.objects import FlowRun, State
-from starlette.routing import Mount, Router
+from starlette.routing import BaseRoute, Mount, Route, Router
 
 from ...agents.workspace import Workspace
 from ...core.disk import full_disk
@@ -19,6 +19,7 @@ from ..console.guarding import Guard
 from ..operations.board import Board
 from .api import create_api
 from .client import ServiceInfo
+from .health import Health, Heartbeat
 from .notices import Notice
 
 _PAGE_PATIENCE_SECONDS = 0.06
@@ -57,7 +58,12 @@ async def serve(
         on_end=on_end,
     ) as runtime:
         address = Address(info.console_port, info.public_url)
-        routes = [Mount("/api", create_api(runtime, info.token, board))]
+        health = Health(lambda: runtime.worker.polled_at)
+        routes: list[BaseRoute] = [
+            Route("/health", health.answer),
+            Mount("/api", create_api(runtime, info.token, board)),
+        ]
+        beating = None
         if scheduling:  # nobody browses a temporary service
             from ..console.app import Setup, create_console
             from ..operations.skill_catalogue import Catalogue
@@ -66,6 +72,7 @@ async def serve(
             catalogue.refresh(workspace)
             setup = Setup(runtime, address, info.ui_url, password, board, catalogue)
             routes.append(Mount("", create_console(setup)))
+            beating = asyncio.create_task(Heartbeat(workspace, health, on_notice).keep_beating())
         api = Guard(Router(routes), address)
         server = uvicorn.Server(
             uvicorn.Config(
@@ -79,6 +86,8 @@ async def serve(
             [answering, asyncio.wrap_future(stop)], return_when=asyncio.FIRST_COMPLETED
         )
         looking.cancel()
+        if beating:
+            beating.cancel()
     # The API goes last, so that whoever follows a run hears how it ended.
     server.should_exit = True
     await answering

@@ -11,11 +11,10 @@ from ...core import limits
 from ...core.errors import ServiceError
 from ...flows.server.home import trim_log
 from .children import Child, Program
-from .notices import Notice
+from .notices import OWN_NAME, Notice
 from .strays import Strays
 
 _LOOK_SECONDS = 0.2
-_OWN_NAME = "(lookout)"  # where a notice names its agent
 
 
 @dataclass(frozen=True)
@@ -130,7 +129,7 @@ class Supervisor:
         post.start_at = time.monotonic() + pause
         when = f" in {pause} s" if pause else ""
         where = f"; see {post.program.log}" if child.failed_by_itself else ""
-        self._events.put(Notice(_OWN_NAME, f"{what}. Starting it again{when}{where}", True))
+        self._events.put(Notice(OWN_NAME, f"{what}. Starting it again{when}{where}", True))
 
     def _publish(self) -> None:
         standing = Standing(
@@ -142,6 +141,6 @@ class Supervisor:
         self._standing = standing
         self._on_change(standing)
         if not standing.unready:
-            again = Notice(_OWN_NAME, "Ready for runs again", False)
+            again = Notice(OWN_NAME, "Ready for runs again", False)
             self._events.put(again if self._was_ready else None)
             self._was_ready = True

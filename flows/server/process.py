@@ -6,7 +6,6 @@ import subprocess
 import sys
 from collections.abc import Sequence
 from contextlib import suppress
-from http.client import HTTPConnection, HTTPException
 from pathlib import Path
 from typing import Self
 
@@ -41,14 +40,13 @@ def server_command(home: Home, listener: socket.socket) -> list[str]:
 
 def wait_for_server(port: int) -> None:
     # The socket listens already, so this one request is answered as soon as any can be.
-    connection = HTTPConnection(LOOPBACK, port, timeout=limits.SERVER_START_SECONDS)
-    try:
-        connection.request("GET", "/api/health")
-        connection.getresponse().read()
-    except (OSError, HTTPException) as error:
-        raise ServiceError("Prefect's server does not answer") from error
-    finally:
-        connection.close()
+    # It is written by hand since `http.client` would load TLS into the supervisor.
+    address = (LOOPBACK, port)
+    with suppress(OSError), socket.create_connection(address, limits.SERVER_START_SECONDS) as line:
+        line.sendall(f"GET /api/health HTTP/1.0\r\nHost: {LOOPBACK}\r\n\r\n".encode())
+        if line.recv(4096):
+            return
+    raise ServiceError("Prefect's server does not answer")
 
 
 def last_error(log: Path) -> str | None:
