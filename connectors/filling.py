@@ -3,7 +3,7 @@
 import base64
 import os
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from functools import cached_property
 from typing import Any, cast
 from urllib.parse import quote
@@ -14,6 +14,7 @@ from ..core.secrets import Secrets
 PLACEHOLDER = re.compile(r"\{\{ *([A-Za-z_]\w*) *\}\}", re.ASCII)
 _SHORTEST_PIECE = 4  # anything shorter turns up in text by chance
 _SHORTEST_LINE = 16
+_SHORTEST_IN_PROSE = 8
 _START = 24
 _WRAPPING = r"(?:\s|\\[rn])*+"  # encoders break their lines, and JSON may then escape the breaks
 _BYTE_ESCAPES = ("%{:02x}", "%25{:02x}", r"\\x{:02x}")
@@ -73,6 +74,12 @@ class Filler:
     @cached_property
     def _known(self) -> "list[_Secret]":
         return [_Secret(name, value) for name in self.names if (value := self._secrets.find(name))]
+
+
+def concealer(names: Iterable[str], secrets: Secrets) -> Callable[[str], str]:
+    """For text that people write, where a short value could be an ordinary word."""
+    telling = [name for name in names if len(secrets.find(name) or "") >= _SHORTEST_IN_PROSE]
+    return Filler(telling, secrets).mask
 
 
 class _Secret:

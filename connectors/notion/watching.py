@@ -6,9 +6,11 @@ from collections.abc import Sequence
 
 from ...core.errors import UnreadableError
 from ...memory.snapshot import Snapshot
+from ..filling import concealer
 from ..isolation import Isolation, TooSlowError
 from ..source import Context, Known, Reading
 from .api import connect
+from .errors import TOKEN
 from .gathering import gather
 from .row import NotionPage
 from .snapshots import compare_pages, compare_rows, excerpt, snapshot_of
@@ -21,6 +23,8 @@ async def watch(page: NotionPage, known: Known, context: Context) -> Reading:
     earlier = (
         await asyncio.to_thread(known.load_snapshots) if kind == known.cursor.get("kind") else ()
     )
+    # Only the last is compared. Its secret may have been listed since, which is no change.
+    earlier = [await asyncio.to_thread(_concealed, one, context) for one in earlier[-1:]]
     try:
         return await _compare(page, kind, snapshot, earlier, context)
     except TooSlowError as error:
@@ -56,4 +60,20 @@ async def _compare(
 
 async def _take(page: NotionPage, known: Known, context: Context) -> tuple[str, Snapshot]:
     gathered = await gather(connect(context), page.notion_id, known.cursor.get("kind"))
-    return gathered["object"], await asyncio.to_thread(snapshot_of, gathered)
+    snapshot = await asyncio.to_thread(lambda: _concealed(snapshot_of(gathered), context))
+    return gathered["object"], snapshot
+
+
+def _concealed(snapshot: Snapshot, context: Context) -> Snapshot:
+    """Without the secrets that someone pasted into it."""
+    conceal, body = concealer((*context.masked, TOKEN), context.secrets), snapshot.body.decode()
+    if conceal(body) == body:
+        return snapshot
+
+    def in_fields(pairs: list[tuple[str, object]]) -> dict[str, object]:
+        return {
+            key: conceal(value) if isinstance(value, str) and not key.endswith("id") else value
+            for key, value in pairs
+        }
+
+    return snapshot_of(json.loads(body, object_pairs_hook=in_fields))

@@ -1,15 +1,16 @@
 """One read of one channel, from its stored cursor to messages and signals."""
 
 import asyncio
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
 from datetime import datetime, timedelta
 
 from ...memory.signal import Captured, Signal
+from ..filling import concealer
 from ..source import Context, Known, Message, Reading
 from .api import Conversation, SlackApi, permalink
 from .cursor import WINDOW, Cursor, moment_of, ts_of
-from .errors import SlackError
+from .errors import TOKEN, SlackError
 from .rendering import Rendered, render
 from .scanning import Scan, Sighting
 from .source import ChannelSource
@@ -67,7 +68,8 @@ async def _read(
     old_texts: Mapping[str, str] = {}
     if altered and source.captures:
         old_texts = await asyncio.to_thread(known.load_signals, altered)
-    messages, captured = await _told(source, cursor, found, old_texts, api)
+    conceal = concealer((*context.masked, TOKEN), context.secrets)
+    messages, captured = await _told(source, cursor, found, old_texts, api, conceal)
     return Reading(
         "baseline" if is_first else "changed" if messages else "unchanged",
         cursor.as_json(),
@@ -83,6 +85,7 @@ async def _told(
     found: Sequence[Sighting],
     old_texts: Mapping[str, str],
     api: SlackApi,
+    conceal: Callable[[str], str],
 ) -> tuple[list[Message], Captured]:
     messages: list[Message] = []
     signals: list[Signal] = []
@@ -90,8 +93,9 @@ async def _told(
         key = _key(cursor, one)
         link = permalink(cursor.workspace_url, cursor.channel, one.ts, one.parent)
         author, text = await render(one.message, api.name_of) if one.message else Rendered("", "")
+        text = conceal(text)
         if one.action:
-            said = (author, old_texts.get(key, ""), text)
+            said = (author, conceal(old_texts.get(key, "")), text)
             messages.append(Message(*said, one.action, link, one.fingerprint, not source.captures))
         if one.message and source.captures:
             where = (source.id, key, cursor.channel, cursor.name, cursor.private)
