@@ -80,7 +80,7 @@ class Run:
             await asyncio.to_thread(self._read_definition)
             self._record = replace(self._record, started=self._clock())
             self._context = await asyncio.to_thread(
-                self._workspace.context, self._shared, self._record.started
+                self._workspace.context, self._shared, self._record.started, self._name
             )
             self._states = await finish_in_thread(self._begin)
         except BaseException:

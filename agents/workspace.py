@@ -74,12 +74,15 @@ class Workspace:
 
         return Secrets(self.env_file)
 
-    def context(self, shared: "Shared", now: datetime) -> "Context":
-        """What sources and deliveries may use."""
+    def context(self, shared: "Shared", now: datetime, agent: str | None = None) -> "Context":
+        """What sources and deliveries may use. An agent from another workspace has its own key."""
         from ..connectors.source import Context
         from .fingerprints import Fingerprinter
 
-        fingerprint = Fingerprinter(self.root / DATA_FOLDER / "hash.key")
+        key = self.root / DATA_FOLDER / "hash.key"
+        if agent and (own := key.parent / "agents" / as_folder(agent) / key.name).exists():
+            key = own
+        fingerprint = Fingerprinter(key)
         return Context(self.secrets(), shared, now, self.settings(), fingerprint, self.root)
 
     def agent_names(self) -> list[str]:

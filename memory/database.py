@@ -88,6 +88,7 @@ class Database:
         with self._locked():
             if not self.path.exists():
                 self._create()
+            self._refuse_newer_with_log()
             with _attached(self.path) as transaction:
                 self._migrate(transaction)
                 yield transaction
@@ -120,6 +121,12 @@ class Database:
             yield new, old.value("SELECT current_database()")
 
     @contextmanager
+    def held(self) -> Generator[None]:
+        """Meanwhile no transaction is open, so the file and its log can be copied."""
+        with self._locked():
+            yield
+
+    @contextmanager
     def _locked(self) -> Generator[None]:
         lock = filelock.FileLock(self.path.with_suffix(".lock"))
         try:
@@ -134,6 +141,12 @@ class Database:
             if type(error) in (duckdb.Error, duckdb.SerializationException):
                 raise StoreError(f"{self.path} is damaged: {error}") from error
             raise
+
+    def _refuse_newer_with_log(self) -> None:
+        # Attaching to write folds a log into the file, before its ledger can be read.
+        if self.path.with_name(f"{self.path.name}.wal").exists():
+            with _attached(self.path, read_only=True) as transaction:
+                self._missing_migrations(transaction)
 
     def _create(self) -> None:
         with self._drafting() as draft, _attached(draft) as transaction:

@@ -5,14 +5,14 @@ from pathlib import Path
 
 from .database import Database, Migration
 
-_MIGRATIONS = [
+MIGRATIONS = [
     Migration("tokens", "CREATE TABLE tokens (month VARCHAR PRIMARY KEY, spent BIGINT NOT NULL)")
 ]
 
 
 class Spending(Database):
     def __init__(self, folder: Path) -> None:
-        super().__init__(folder / "spending.duckdb", _MIGRATIONS)
+        super().__init__(folder / "spending.duckdb", MIGRATIONS)
 
     def add(self, now: datetime, tokens: int) -> None:
         with self.writing() as transaction:

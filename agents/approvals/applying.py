@@ -53,7 +53,7 @@ async def approve(workspace: Workspace, name: str, proposal_id: str, now: dateti
             await _mark(workspace, name, proposal, status)
 
         agent = workspace.agent(name)
-        context, store = workspace.context(shared, now), store_of(workspace, name)
+        context, store = workspace.context(shared, now, name), store_of(workspace, name)
         bench = Bench(workspace.root, name, proposal.run, context, store, agent.sources())
         bench = replace(bench, held=shared, filler=Filler(agent.secrets, context.secrets))
         if proposal.row == "mcp":

@@ -38,7 +38,7 @@ class Removal:
 def rename_agent(workspace: Workspace, old: str, new: str, waiting: Waiting) -> None:
     """Also reunites an agent with its data, after its folder was renamed by hand."""
     _check_rename(workspace, old, new)
-    with _no_runs(workspace, {old, new}, waiting):
+    with no_runs(workspace, {old, new}, waiting):
         _check_rename(workspace, old, new)  # things may have changed during the wait
         if os.path.lexists(workspace.agent_dir(old)) and old.lower() != new.lower():
             Trust(workspace.root).drop_grants(new)
@@ -48,7 +48,7 @@ def rename_agent(workspace: Workspace, old: str, new: str, waiting: Waiting) -> 
 def remove_agent(workspace: Workspace, name: str, waiting: Waiting) -> Removal:
     """Also puts aside the data of an agent whose folder was deleted by hand."""
     _check_known(workspace, name)
-    with _no_runs(workspace, {name}, waiting):
+    with no_runs(workspace, {name}, waiting):
         _check_known(workspace, name)
         removed = workspace.data_dir / "removed"
         removed.mkdir(exist_ok=True)
@@ -93,7 +93,7 @@ def _move(
 
 
 @contextmanager
-def _no_runs(workspace: Workspace, names: set[str], waiting: Waiting) -> Generator[None]:
+def no_runs(workspace: Workspace, names: set[str], waiting: Waiting) -> Generator[None]:
     with ExitStack() as held:
         # One order, which is a dream's too, so that no two can block each other.
         for name, lock_of in product(sorted(names), (dream_lock, Workspace.run_lock)):

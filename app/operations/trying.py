@@ -52,7 +52,7 @@ async def dry_run(workspace: Workspace, name: str) -> DryRun:
     with store.reading() as transaction:
         states, pending = sources.load(transaction), evidence.pending(transaction)
     async with Shared() as shared:
-        context = workspace.context(shared, datetime.now(UTC))
+        context = workspace.context(shared, datetime.now(UTC), agent.name)
         observations = await observe_sources(agent, store, states, context, run="dry")
     pending += [one for seen in observations for one in seen.evidence if not one.settled]
     pending = reportable(

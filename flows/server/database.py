@@ -14,6 +14,8 @@ from sqlalchemy import Engine, event
 from sqlalchemy.ext.asyncio import create_async_engine
 from sqlalchemy.pool import Pool
 
+from .revision import refuse_newer
+
 # SQLite's `user_version` says which release of Prefect last migrated the file.
 _THIS_RELEASE = zlib.crc32(prefect.__version__.encode()) >> 1
 _BEING_BUILT = -1
@@ -32,6 +34,7 @@ def _read_mark(database: Path) -> int:
 
 
 def migrate(database: Path) -> None:
+    refuse_newer(database)
     is_new = not database.exists()
     mark = _read_mark(database)
     if mark == _THIS_RELEASE:

@@ -1,0 +1,1 @@
+"""`backup` and `restore`: a workspace, or one agent of it, as one ZIP file."""
