@@ -27,6 +27,7 @@ from .hosting import Host
 from .indexing import Indexer
 from .plans import FLOWS, plans
 from .pool import HEARTBEAT_SECONDS, Pool
+from .tidying import TICK_SECONDS, Tidier
 from .watching import Stamps, stamps
 from .worker import Worker
 
@@ -85,6 +86,7 @@ async def open_runtime(
                 (_POLL_SECONDS, courier.start_due),
                 (_POLL_SECONDS, indexer.notice),
                 (HEARTBEAT_SECONDS, pool.heartbeat),
+                (TICK_SECONDS, Tidier(workspace).tick),
                 (_STRAY_TASK_SECONDS, pool.end_stray_tasks),
                 (_FILE_POLL_SECONDS, definitions.deploy_if_edited),
             ]
