@@ -73,9 +73,10 @@ def furnish(workspace: Workspace, size: Size) -> None:
     preview = "".join(f"-Team costs ${n}.\n+Team costs ${n + 1}.\n" for n in range(20))
     for number in range(50):
         path = f"notes/{number}.md"
+        plan = Plan("create", path, None, "run", journal.folder.location, text=preview)
         proposal = proposals.Proposal(
             *(f"{number:08x}", "run", datetime.now(UTC), "knowledge", ["doc_edit"], True),
-            *(path, f"edit {path}", preview, {}),
+            *(path, f"edit {path}", preview, vars(plan)),
         )
         name = name_of(0 if size.in_one else number % size.agents)
         with store_of(workspace, name).writing() as transaction:
