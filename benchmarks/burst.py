@@ -80,9 +80,9 @@ def show_processes(tree: Tree, before: dict) -> None:
         print(f"    {label(process):<48} {used:6.1f} s CPU  {memory.get(process, '')}")
 
 
-def burst(name: str, service: Service, site: sites.Site) -> list[bool]:
+def burst(name: str, service: Service, site: sites.Site, notice: float) -> list[bool]:
     tree, agents = Tree(service.process.pid), len(site.urls) // PAGES
-    slot = minute_after(5 + agents * 0.15)  # time to deploy
+    slot = minute_after(notice)
     write_agents(service.workspace, site.urls, cron_for(slot))
     fetched = site.fetches()
     sleep_until(slot, early_by=1)
@@ -148,10 +148,13 @@ def main() -> int:
         write_agents(workspace, site.urls, cron_for(minute_after(12 * 3600)))
         began = time.monotonic()
         with running(workspace) as service:
-            print(f"First start, {given.agents} agents: {time.monotonic() - began:.0f} s")
+            while service.post("/deployments/count") < given.agents:
+                time.sleep(1)
+            deploying = time.monotonic() - began
+            print(f"First start, until {given.agents} agents are deployed: {deploying:.0f} s")
             met = idle("idle", service, given.idle_seconds)
-            met += burst("baselines", service, site)
-            met += burst("second burst", service, site)
+            met += burst("baselines", service, site, notice=deploying)
+            met += burst("second burst", service, site, notice=deploying)
             met += idle("idle afterwards", service, given.idle_seconds)
     return int(not all(met))
 

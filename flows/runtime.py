@@ -36,6 +36,7 @@ logger = logging.getLogger(__name__)
 _POLL_SECONDS = 5
 _CANCEL_POLL_SECONDS = 1
 _FILE_POLL_SECONDS = 1
+_FIRST_DEPLOY_SECONDS = 10  # hundreds of new agents take longer, and the service does not wait
 _STRAY_TASK_SECONDS = 60
 _REMATCH_SECONDS = 300  # mends a deployment that was deleted in the UI
 
@@ -80,7 +81,9 @@ async def open_runtime(
         chores = [(_CANCEL_POLL_SECONDS, worker.notice_cancellations)]
         if scheduling:
             definitions = _Definitions(workspace, deployments)
-            await definitions.deploy()
+            deploying = asyncio.create_task(definitions.deploy_first())
+            stack.callback(deploying.cancel)
+            await asyncio.wait([deploying], timeout=_FIRST_DEPLOY_SECONDS)
             chores += [
                 (_POLL_SECONDS, worker.poll),
                 (_POLL_SECONDS, courier.start_due),
@@ -108,6 +111,14 @@ class _Definitions:
         self._seen: Stamps = stamps(workspace)
         self._deployed: Stamps | None = None
         self._again_at = 0.0
+        self._has_tried = False
+
+    async def deploy_first(self) -> None:
+        try:
+            await self.deploy()
+        except Exception:
+            logger.exception("The first deployment failed, and will be tried again")
+        self._has_tried = True
 
     async def deploy(self) -> None:
         matched = await self._deployments.match(await asyncio.to_thread(plans, self._workspace))
@@ -115,6 +126,8 @@ class _Definitions:
         self._again_at = time.monotonic() + (_REMATCH_SECONDS if matched else HEARTBEAT_SECONDS)
 
     async def deploy_if_edited(self) -> None:
+        if not self._has_tried:
+            return
         before, self._seen = self._seen, await asyncio.to_thread(stamps, self._workspace)
         at_rest = self._seen == before  # an editor may empty or move a file on its way to saving
         if (at_rest and self._seen != self._deployed) or time.monotonic() > self._again_at:
