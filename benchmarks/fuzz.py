@@ -22,7 +22,7 @@ from pathlib import Path
 from random import Random
 from tempfile import TemporaryDirectory, mkdtemp
 
-from fuzzing.inputs import edited, stretched, texts_in
+from fuzzing.inputs import Stretch, inputs, texts_in
 from fuzzing.patterns import patterns
 from fuzzing.targets import ROOT, targets
 
@@ -91,12 +91,13 @@ def fuzz(name, target, seconds, seed):
         timed(target.read, sample, 60)  # pays for the imports
     usual = timed(target.read, target.samples[0])
     gc.freeze()  # else a collection of all that is imported looks like a slow input
+    endless = inputs(random, target.samples, words)
     end = time.process_time() + seconds
     while time.process_time() < end:
         count += 1
-        sample = random.choice(target.samples)
-        stretch = stretched(random, sample, words) if count % 4 == 0 else None
-        text = stretch.of_length(FIRST_LENGTH * STEP) if stretch else edited(random, sample, words)
+        made = next(endless)
+        stretch = made if isinstance(made, Stretch) else None
+        text = stretch.of_length(FIRST_LENGTH * STEP) if stretch else made
         try:
             if not stretch:
                 timed(target.read, text[: target.longest])

@@ -1,8 +1,9 @@
-"""Makes inputs: samples with a few random edits, and samples with one piece repeated."""
+"""Makes inputs: samples with a few random edits, with one piece repeated, or deeply nested."""
 
 import ast
 import re
 from dataclasses import dataclass
+from itertools import cycle, product
 
 _AWKWARD = [
     *" \t\n\r\x00\x0b\x1c\x85\xa0\u2028\u200b\u0301\ufeff²٣İß価😀aA01",
@@ -16,6 +17,7 @@ _NESTS = [
     *((f"<{tag}>e ", f"</{tag}>") for tag in ("div", "b", "a href=e", "h2", "nav", "li", "del")),
     *(("<table><tr><td>e", "</td></tr></table>"), ("<ul><li>e", "</li></ul>"), ("<a>", "</a>")),
 ]
+_DEPTHS = (490, 5000, 95, 990)  # just under the limits and what the stack holds, and past them
 _TOKEN = re.compile(r"\w+|\W")
 
 
@@ -42,6 +44,18 @@ def texts_in(paths):
     values = (node.value for node in nodes if isinstance(node, ast.Constant))
     texts = (value for value in values if isinstance(value, str) and 0 < len(value) < 200)
     return sorted({text.encode(errors="replace").decode() for text in texts})
+
+
+def inputs(random, samples, words):
+    """Texts, and stretches whose time is to be measured, without end."""
+    for depth, (opening, closing) in cycle(product(_DEPTHS, _NESTS)):
+        sample = random.choice(samples)
+        # Where a value or an element's content starts, if there is such a place.
+        at = random.choice([one.end() for one in re.finditer(r">|: ", sample)] or [0])
+        value = re.match(r'(?:"[^"]*"|[^<,\n]*)', sample[at:])[0]
+        yield sample[:at] + opening * depth + value + closing * depth + sample[at + len(value) :]
+        yield stretched(random, sample, words)
+        yield from (edited(random, sample, words) for _ in range(3))
 
 
 def edited(random, sample, words):

@@ -49,14 +49,17 @@ def read_feed(text: str, url: str, rules: Rules) -> Feed:
     if not _CLOSED.search(text):
         raise UnreadableError("the feed is cut short: its closing tag is missing")
     _check_count(len(_ENTRY_TAG.findall(text)))
-    parsed = cast(Any, feedparser).parse(
-        io.BytesIO(_legible(text)),  # it would take a string for an address to open
-        response_headers={"content-type": "application/xml; charset=utf-8"},
-        sanitize_html=False,
-        resolve_relative_uris=False,
-    )
+    try:
+        parsed = cast(Any, feedparser).parse(
+            io.BytesIO(_legible(text)),  # it would take a string for an address to open
+            response_headers={"content-type": "application/xml; charset=utf-8"},
+            sanitize_html=False,
+            resolve_relative_uris=False,
+        )
+    except (LookupError, ValueError, TypeError, AttributeError):  # it forgives most, but not all
+        raise UnreadableError("the feed is damaged: its tags do not nest as XML's must") from None
     entries = [_entry(one) for one in parsed.entries]
-    return Feed(one_line(parsed.feed.get("title", "")), entries, _view(url, rules))
+    return Feed(one_line(parsed.feed.get("title") or ""), entries, _view(url, rules))
 
 
 def _legible(text: str) -> bytes:
@@ -111,10 +114,10 @@ def _entry(parsed: Any) -> Entry:
         _html(one) for one in (parsed.get("summary_detail"), *parsed.get("content", ())) if one
     ]
     return Entry(
-        id=parsed.get("id", ""),
+        id=parsed.get("id") or "",
         title=_html(parsed.get("title_detail") or {}),
         html="".join(f"<div>{text}</div>" for text in dict.fromkeys(texts)),
-        link=parsed.get("link", ""),
+        link=parsed.get("link") or "",
         files=tuple(one["href"] for one in parsed.get("enclosures", ()) if one.get("href")),
         date=time.strftime("%Y-%m-%d %H:%M:%S", dated) if dated else "",
     )

@@ -113,3 +113,14 @@ def test_entities_are_neither_expanded_without_end_nor_read_from_files(tmp_path)
 def test_a_reference_to_half_a_character_or_to_none_costs_no_entry(written, read):
     [(_, _, added)] = told(rss(1), rss(item(2, title=f"Launch {written}"), 1))
     assert added.startswith(f"Launch {read} ·")
+
+
+def test_a_feed_whose_tags_cross_is_unreadable_as_damaged():
+    result = compared(rss(1), rss("<item><link>https://acme.example/r/2</item></link>"))
+    assert result.verdict == "unreadable"
+    assert "damaged" in result.error
+
+
+def test_an_entry_whose_id_is_tangled_with_its_title_is_still_told():
+    entry = "<item><guid><title>Launch</guid></title></item>"
+    assert told(rss(1), rss(entry, 1))[0][2].startswith("Launch")
