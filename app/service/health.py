@@ -15,7 +15,10 @@ from .notices import OWN_NAME, Notice
 
 
 class Health:
-    def __init__(self, polled_at: Callable[[], float | None]) -> None:
+    def __init__(
+        self, polled_at: Callable[[], float | None], is_full: Callable[[], object] = lambda: False
+    ) -> None:
+        self._is_full = is_full
         self._polled_at = polled_at  # by the monotonic clock
 
     def trouble(self) -> str | None:
@@ -24,7 +27,7 @@ class Health:
             return "the worker has not yet polled Prefect's server"
         if (age := time.monotonic() - polled_at) > limits.HEALTHY_POLL_SECONDS:
             return f"the worker has had no answer from Prefect's server for {age:.0f} seconds"
-        return None
+        return "the disk is full" if self._is_full() else None
 
     async def answer(self, _: Request) -> JSONResponse:
         if trouble := self.trouble():

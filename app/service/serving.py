@@ -58,7 +58,7 @@ async def serve(
         on_end=on_end,
     ) as runtime:
         address = Address(info.console_port, info.public_url)
-        health = Health(lambda: runtime.worker.polled_at)
+        health = Health(lambda: runtime.worker.polled_at, lambda: full_disk(workspace.data_dir))
         routes: list[BaseRoute] = [
             Route("/health", health.answer),
             Mount("/api", create_api(runtime, info.token, board)),

@@ -5,6 +5,7 @@ import os
 import time
 from datetime import UTC, datetime
 
+import httpx
 import pytest
 
 from lookout.agents.history import store_of
@@ -105,6 +106,8 @@ def test_the_service_outlasts_a_full_disk_and_loses_nothing(world):
     status = json.loads(lookout_here(workspace, "status", "--json").stdout)
     assert any("disk" in trouble["message"] for trouble in status["troubles"])
     assert "is full" in Visitor(service.info.console_url, service.home.password()).get("/").words
+    health = httpx.get(f"{service.info.console_url}/health", trust_env=False)
+    assert health.json() == {"status": "down", "detail": "the disk is full"}
     wait_for(lambda: "is full" in service.output)
     # Until scheduled runs have met it too, in Prefect's database and in the agent's store.
     full_since = time.monotonic()
