@@ -76,7 +76,12 @@ async def serve(
         api = Guard(Router(routes), address)
         server = uvicorn.Server(
             uvicorn.Config(
-                api, log_config=None, access_log=False, lifespan="off", timeout_graceful_shutdown=1
+                api,
+                log_config=None,
+                access_log=False,
+                lifespan="off",
+                timeout_keep_alive=60,  # longer than clients keep theirs
+                timeout_graceful_shutdown=1,
             )
         )
         answering = asyncio.create_task(server.serve([listener]))
