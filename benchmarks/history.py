@@ -73,17 +73,19 @@ LEFT_OUT = {
 }
 ALSO_LEFT_OUT = """\
 Subcommands that change one record or file: they make the look-up that their list or `show` makes.
-Tools of web, Slack, Notion, MCP, shell and skills, and knowledge writes: they read no history.
+Tools of web, Slack, Notion, MCP, shell, skills, documents and knowledge writes read no history.
 Search by meaning and `signals_search`: benchmarks/search.py and slack.py time them."""
 ARGUMENTS = {
     "query": "price in Japan",
     "page": "Storage pricing 1",
     "path": "1.md",
+    "pattern": "costs",
     "sql": "SELECT source, count(*) FROM changes GROUP BY 1",
     "title": "Team plan",
     "content": "Team is billed by the quarter in Norway.",
     "revision": 1,
 }
+OF_CHECKS = "SELECT outcome, count(*) FROM checks GROUP BY 1"
 ROWS = "  history: read\n  knowledge: read\n  goals: read\n  insights: read\n"
 
 Figures = dict[str, float]
@@ -139,10 +141,14 @@ class Subject:
         with Watcher(self.workspace) as watcher:
             context = self.workspace.context(watcher.shared, datetime.now(UTC))
             bench = Bench(self.workspace.root, NAME, "run", context, self._store, agent.sources())
+            calls = {}
             for tool in agent.access.tools(bench):
-                wanted = signature(tool.function).parameters
-                call = partial(tool.function, **{key: given[key] for key in wanted if key in given})
-                figures[f"tool {tool.name}"] = least_ms(
+                wanted = signature(tool.function).parameters.keys() & given.keys()
+                if not tool.name.startswith("doc_"):
+                    calls[tool.name] = partial(tool.function, **{key: given[key] for key in wanted})
+            calls["history_query, of every check"] = partial(calls["history_query"], sql=OF_CHECKS)
+            for name, call in calls.items():
+                figures[f"tool {name}"] = least_ms(
                     lambda call=call: watcher.complete(call()), self._rounds + 1
                 )
         return figures

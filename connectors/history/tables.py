@@ -25,7 +25,8 @@ class Grant:
         return self.slack is not None and self.slack.level == "capture"
 
 
-def copy_tables(transaction: Transaction, grant: Grant) -> list[Table]:
+def copy_tables(transaction: Transaction, grant: Grant, sql: str) -> list[Table]:
+    """Those that `sql` names, since a copy costs by its size; all, if it names none."""
     granted = f"(source {_AMONG} OR split_part(source, ':', 1) {_AMONG})"
     sources = (json.dumps(grant.sources), json.dumps(grant.unscoped))
     # Text that an earlier `capture` kept is out of sight at `read`.
@@ -55,7 +56,8 @@ def copy_tables(transaction: Transaction, grant: Grant) -> list[Table]:
         )
         channels = json.dumps(captured_channels(transaction, grant.slack))
         queries.append(("signals", signals, (channels,)))
-    return [_newest(transaction, *query) for query in queries]
+    named = [query for query in queries if query[0] in sql.lower()]
+    return [_newest(transaction, *query) for query in named or queries]
 
 
 def _newest(transaction: Transaction, name: str, sql: str, parameters: Sequence[str]) -> Table:

@@ -34,15 +34,15 @@ _NOTE = re.compile(r"^\[Only \d+ rows fit.*", re.MULTILINE)
 def history_tools(slack: SlackRow | None, unscoped: Sequence[str], bench: Bench) -> list[Tool]:
     grant = Grant([source.id for source in bench.sources], unscoped, slack)
 
-    def copy() -> tuple[list[Table], str]:
+    def copy(sql: str) -> tuple[list[Table], str]:
         with bench.store.reading() as transaction:
             pruned = horizons.note(transaction, "quiet_runs", "reports")
-            return copy_tables(transaction, grant), pruned
+            return copy_tables(transaction, grant, sql), pruned
 
     async def history_query(sql: str) -> str:
         if len(sql) > limits.HISTORY_SQL_CHARACTERS:
             raise ToolError(f"a query holds at most {limits.HISTORY_SQL_CHARACTERS} characters")
-        tables, pruned = await asyncio.to_thread(copy)
+        tables, pruned = await asyncio.to_thread(copy, sql)
         try:
             async with asyncio.timeout(limits.HISTORY_SECONDS):
                 result = await bench.context.shared.use(Isolation).call(run_query, sql, tables)
