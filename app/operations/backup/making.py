@@ -139,10 +139,8 @@ def _stage_prefect(stage: Stage, manifest: Manifest) -> None:
 def _stage_data(stage: Stage, folder: str, manifest: Manifest) -> None:
     def is_not_beside_store(path: str) -> bool:
         name = path.rpartition("/")[2]
-        return (
-            path == f"{folder}/knowledge"
-            or (path != folder
-            and name.endswith((".lock", ".part", ".duckdb", ".wal", ".new")))
+        return path == f"{folder}/knowledge" or (
+            path != folder and name.endswith((".lock", ".part", ".duckdb", ".wal", ".new"))
         )
 
     stage.mirror(folder, is_not_beside_store)

@@ -11,6 +11,8 @@ from tempfile import mkdtemp
 
 from ....agents.workspace import DATA_FOLDER, Workspace
 from ....core.errors import LookoutError, ServiceError, UsageError
+from ....memory import due
+from ....memory.store import AgentStore
 from ...service.locks import sole_service
 from ..moving import Waiting, no_runs
 from .manifest import FOLDERS, GATHERED, HASH_KEY, WRITTEN, Manifest, is_within, part_of
@@ -83,6 +85,7 @@ def _restore(workspace: Workspace, backup: Backup, agent: str | None, replace: b
         _unpack(backup, [*parts, HASH_KEY, "trust.json"], stage)
         if agent:
             done.notes += rejoin(workspace, agent, stage)
+        _doubt_deliveries(stage, manifest)
         os.sync()  # once for all files, before the old ones give way
         done.put_aside = _exchange(workspace, stage, in_the_way, parts)
     finally:
@@ -130,6 +133,15 @@ def _unpack(backup: Backup, parts: Sequence[str], stage: Path) -> None:
         (stage / folder).mkdir(parents=True, exist_ok=True)
     for path in files:
         backup.extract(path, stage / path)
+
+
+def _doubt_deliveries(stage: Path, manifest: Manifest) -> None:
+    """What waited may have been sent since, so Slack is searched for it before it is posted."""
+    for note in stage.glob(f"{DATA_FOLDER}/*/*/{due.NAME}"):
+        store = AgentStore(note.parent)
+        if store.path.relative_to(stage).as_posix() in manifest.migrations:  # so it opens
+            with store.writing() as transaction:
+                transaction.execute("UPDATE outbox SET unsure = true WHERE status <> 'sent'")
 
 
 def _exchange(

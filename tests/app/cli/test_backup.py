@@ -4,6 +4,7 @@ import shutil
 import sqlite3
 import threading
 from contextlib import closing
+from datetime import UTC, datetime, timedelta
 from types import SimpleNamespace
 from zipfile import ZIP_DEFLATED, ZipFile
 
@@ -23,9 +24,10 @@ from lookout.connectors.knowledge.journal import Change, Journal, Step
 from lookout.core import limits
 from lookout.memory.archive import Archive, Version
 from support.channels import Desk
-from support.delivering import roll_up_and_send
+from support.delivering import deliver_to, roll_up_and_send, rows, said, send_due
 from support.priced import price_page, watch_price
 from support.slack import FakeSlack
+from support.slack_posting import enable_posting
 from support.watching import Watcher
 from support.workspaces import lookout_here, write_agent
 
@@ -188,6 +190,22 @@ def test_an_agent_moves_with_its_rules_and_no_message_looks_edited(watcher, file
             there.now = watcher.now
             assert there.run().status == "no_change"
     assert Trust(elsewhere.root).rules() == {"acme": {"knowledge_edit": Entry("deny")}}
+
+
+def test_a_report_posted_after_the_backup_is_not_posted_again(watcher, site, file):
+    with FakeSlack() as slack:
+        enable_posting(slack).connect(workspace := watcher.workspace)
+        slack.add_channel("news")
+        deliver_to(workspace, site, {"slack": "#news"})
+        watcher.now = datetime.now(UTC) - timedelta(hours=1)
+        watcher.run()
+        back_up(workspace, file)
+        send_due(watcher)
+        restore(workspace, file, replace=True)
+        assert [row["status"] for row in rows(workspace)] == ["pending"]
+        send_due(watcher)
+        assert [row["status"] for row in rows(workspace)] == ["sent"]
+        assert len(said(slack, "#news")) == 1
 
 
 def repacked(change):
