@@ -1,10 +1,10 @@
 """200 agents of 10 real pages, all due in the same minute by their cron; then the service idle.
 
-    python benchmarks/burst.py FOLDER [--agents 200] [--differing token]
+    python benchmarks/burst.py FOLDER [--agents 200] [--differing token] [--idle-seconds 300]
 
 FOLDER is the one that changes.py reads. The first burst takes baselines, and in the second the
 pages' bytes differ but their text does not. Every process of the service counts. It takes about
-ten minutes, and exits 1 when a figure misses its target.
+a quarter of an hour, and exits 1 when a figure misses its target.
 """
 
 import argparse
@@ -139,7 +139,8 @@ def main() -> int:
     parser.add_argument("folder", type=Path)
     parser.add_argument("--agents", type=int, default=200)
     parser.add_argument("--differing", choices=sites.DIFFERING, default="token")
-    parser.add_argument("--idle-seconds", type=float, default=60)
+    # The rarest chore, going over every deployment, comes once in five minutes.
+    parser.add_argument("--idle-seconds", type=float, default=300)
     given = parser.parse_args()
     serving = sites.serve(given.folder, pages=given.agents * PAGES, differing=given.differing)
     with TemporaryDirectory() as folder, serving as site:
@@ -155,7 +156,7 @@ def main() -> int:
             met = idle("idle", service, given.idle_seconds)
             met += burst("baselines", service, site, notice=deploying)
             met += burst("second burst", service, site, notice=deploying)
-            met += idle("idle afterwards", service, given.idle_seconds)
+            met += idle("idle afterwards", service, min(given.idle_seconds, 60))
     return int(not all(met))
 
 

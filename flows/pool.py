@@ -139,10 +139,11 @@ class Pool:
         tasks = await self._client.read_task_runs(task_run_filter=unfinished)
         if not (parents := [task.flow_run_id for task in tasks if task.flow_run_id]):
             return
+        heard_by = datetime.now(UTC) - _TASK_NEWS_DELAY
         long_ended = FlowRunFilter(
             id=FlowRunFilterId(any_=parents),
             state=_in_state(*TERMINAL_STATES),
-            end_time=FlowRunFilterEndTime(before_=datetime.now(UTC) - _TASK_NEWS_DELAY),
+            end_time=FlowRunFilterEndTime.model_validate({"before_": heard_by}),
         )
         runs = {run.id: run for run in await self._read_all(long_ended)}
         for task in tasks:

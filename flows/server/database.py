@@ -76,5 +76,5 @@ def keep_connections_small() -> None:
     Call it before the first connection is made.
     """
     kept = partial(create_async_engine, pool_size=_CONNECTIONS, max_overflow=0, pool_timeout=60)
-    vars(configurations)["create_async_engine"] = kept
+    configurations.create_async_engine = kept  # pyright: ignore[reportPrivateImportUsage]
     event.listen(Pool, "checkout", _shrink_cache)  # on "connect", Prefect's own would come later
