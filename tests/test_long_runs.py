@@ -8,6 +8,7 @@ from lookout.agents.markdown import escape
 from lookout.app.importing.pages import label_of
 from lookout.app.importing.url_list import read_url_list
 from lookout.app.importing.watch import Watch
+from lookout.connectors.documents.editing import references
 from lookout.core.errors import DefinitionError
 from support.pages import PROSE, changes, page
 
@@ -38,3 +39,8 @@ def test_slashes_in_an_imported_name():
 def test_slashes_in_a_link():
     before, after = (page(f'{PROSE}<a href="/a{"/" * RUN}{end}">Terms</a>') for end in ("b", "b/"))
     assert changes(before, after) == []
+
+
+def test_apostrophes_in_a_formula():
+    found = references._TOKEN.finditer("'" * RUN + "+'It''s'!A1")
+    assert [one["sheet"] for one in found if one["area"]] == ["'It''s'!"]
