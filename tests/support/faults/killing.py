@@ -19,7 +19,13 @@ from lookout.core.errors import LookoutError
 from support.service import wait_for
 
 # What a kill waits for: its share of the kills, and the most seconds that it then lets pass.
-_AIMS = {"run": (35, 0.5), "delivery": (25, 0.1), "transaction": (25, 0.03), "nothing": (15, 3)}
+_AIMS = {
+    "run": (30, 0.8),
+    "delivery": (15, 0.1),
+    "mail": (20, 0.02),  # the mail server has it, and the worker has not yet noted that
+    "transaction": (20, 0.03),
+    "nothing": (15, 3),
+}
 _AIM_SECONDS = 15
 _RESTART_SECONDS = 180
 
@@ -44,8 +50,9 @@ def plan(count, seed):
 
 
 class Killer:
-    def __init__(self, service):
+    def __init__(self, service, mail):
         self._service = service
+        self._mail = mail
         self._workspace = service.workspace
         self._dead = set()
 
@@ -71,7 +78,9 @@ class Killer:
 
     def _wait_for_work(self, aim):
         deadline, nudge = time.monotonic() + _AIM_SECONDS, 0
-        while aim not in self._under_way() and (now := time.monotonic()) < deadline:
+        self._mail.offered.clear()
+        has_come = self._mail.offered.is_set if aim == "mail" else lambda: aim in self._under_way()
+        while not has_come() and (now := time.monotonic()) < deadline:
             if now > nudge:  # sooner than the next slot
                 threading.Thread(target=self._run_by_hand, daemon=True).start()
                 nudge = now + 2

@@ -4,7 +4,7 @@ import time
 from collections import Counter
 from contextlib import suppress
 from dataclasses import dataclass
-from datetime import UTC, datetime
+from datetime import UTC, datetime, timedelta
 
 from lookout.agents.history import store_of
 from lookout.memory import due, runs
@@ -45,7 +45,7 @@ def fault_run(workspace, kills, seed, *, agents=3, tell=lambda line: None):
         with Service(workspace, {"LOOKOUT_EMBEDDINGS": "off"}) as service:
             wait_for(lambda: len(mail.messages) == agents)
             site.is_rough = mail.is_rough = True
-            done = _kill(service, plan(kills, seed), tell)
+            done = _kill(Killer(service, mail), plan(kills, seed), tell)
             site.is_rough = mail.is_rough = False
             tell("Waiting for the last runs and mails")
             _settle(service, lambda: define(paused=True))
@@ -69,8 +69,8 @@ def unfinished_runs(service):
     ]
 
 
-def _kill(service, planned, tell):
-    killer, done, began = Killer(service), [], time.monotonic()
+def _kill(killer, planned, tell):
+    done, began = [], time.monotonic()
     for number, kill in enumerate(planned, 1):
         done.append((kill.victim, work := killer.kill(kill)))
         during = ", ".join(sorted(work)) or "nothing"
@@ -90,7 +90,8 @@ def _settle(service, pause_agents):
         return any(run.started > calm and run.status in ("success", "no_change") for run in latest)
 
     def is_quiet():
-        due_runs = {"state": {"type": {"any_": ["SCHEDULED"]}}}
+        soon = {"before_": (datetime.now(UTC) + timedelta(seconds=10)).isoformat()}
+        due_runs = {"state": {"type": {"any_": ["SCHEDULED"]}}, "expected_start_time": soon}
         return not service.post("/flow_runs/count", flow_runs=due_runs) and not unfinished_runs(
             service
         )

@@ -11,7 +11,7 @@ from support.site import Reply, Site
 from support.watching import page
 
 _PAGE_ANSWERS = {"page": 78, "429": 6, "5xx": 10, "slow": 5, "hang": 1}
-_MAIL_ANSWERS = {"accept": 70, "slow": 15, "451": 7, "hang up": 4, "lose the answer": 4}
+_MAIL_ANSWERS = {"accept": 45, "slow": 25, "451": 14, "hang up": 8, "lose the answer": 8}
 
 
 def _draw(chance, weights):
@@ -61,11 +61,13 @@ class FailingMailServer(MailServer):
         super().__init__()
         self.is_rough = False
         self.answers = Counter()
+        self.offered = threading.Event()
         self._chance = random.Random(f"{seed} mail")
 
     async def handle_DATA(self, server, session, envelope):
         answer = _draw(self._chance, _MAIL_ANSWERS) if self.is_rough else "accept"
         self.answers[answer] += 1
+        self.offered.set()
         if answer == "451":
             return "451 4.3.0 Try again later"
         if answer != "hang up":
