@@ -10,7 +10,7 @@ from typing import get_args
 from filelock import Timeout
 
 from ..core import limits
-from ..core.errors import LookoutError
+from ..core.errors import LookoutError, UsageError
 from ..memory import pruning, watermarks
 from ..memory.expiry import Owed, Terms
 from ..memory.horizons import Part
@@ -39,6 +39,10 @@ def prune_agent(
     workspace: Workspace, name: str, now: datetime, *, dry_run: bool = False, wait: float = 0
 ) -> Pruning:
     workspace.agent(name)  # an unknown name gets no lock file
+    if not workspace.settings_file.exists():  # it may have said `forever`
+        raise UsageError(
+            f"{workspace.settings_file} is missing; put it back, or run `lookout init`"
+        )
     with ExitStack() if dry_run else _at_rest(workspace, name, wait):
         agent, store = workspace.agent(name), store_of(workspace, name)
         periods = in_force(agent.retention, workspace.settings().retention)

@@ -131,7 +131,7 @@ def test_the_files_stop_growing(shop):
         prune_agent(shop.workspace, "acme", shop.watcher.now + 2 * DAY)
         sizes.append((shop.store.path.stat().st_size, len(shop.files())))
         assert sizes[-1][0] < full
-    assert sizes[3] <= sizes[1]
+    assert sizes[3][0] <= sizes[1][0] + 256 * 1024  # one of DuckDB's blocks; a month adds four
     assert sizes[3][1] == 1 + limits.SNAPSHOTS_COMPARED
 
 
@@ -236,6 +236,8 @@ def test_nothing_goes_under_a_wrong_definition_or_a_run_or_a_dream(shop):
         with lock, pytest.raises(BusyError):
             shop.prune()
     shop.workspace.settings_file.write_text("retenton: forever")
+    assert lookout_here(shop.workspace, "prune").returncode == 2
+    shop.workspace.settings_file.unlink()
     assert lookout_here(shop.workspace, "prune").returncode == 2
     shop.workspace.settings_file.write_text("")
     shop.define(retention="for ever and ever")
