@@ -11,7 +11,7 @@ from ..comparison.result import Comparison
 from ..formats.detection import DESCRIPTIONS
 from ..formats.json_data import JsonData
 from ..formats.rules import Rules, rules_of
-from .packing import pack, unpack
+from .packing import read_and_pack, unpack
 from .reading import Capture, PageText, read_capture
 
 _HISTORY = 3  # earlier captures that are consulted
@@ -72,8 +72,13 @@ class Captures:
         return self._read[age]
 
     def pack_latest(self) -> bytes | None:
-        """Raises `UnreadableError` if the latest cannot be read."""
-        return self._packed.get(0) or pack(self.read(0), like=self._packed.get(1))
+        """Call it first, or the latest is parsed twice. Raises `UnreadableError`."""
+        if not self._packed.get(0):
+            latest = self._body(0), self._url, self._types[-1], self._rules
+            capture, self._packed[0] = read_and_pack(*latest, last=self._packed.get(1))
+            if capture:
+                self._read[0] = capture
+        return self._packed[0]
 
     def _body(self, age: int) -> bytes:
         return self._bodies[-1 - age]

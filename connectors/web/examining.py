@@ -47,7 +47,8 @@ def examine_and_pack(
 ) -> tuple[Baseline | Comparison, bytes | None]:
     """With the new blocks, for the next `glance`. `packed` holds those known, latest first."""
     captures = _captures(new, earlier, extraction, packed)
-    return _judge(captures, bool(earlier), new_rules), captures.pack_latest()
+    latest = captures.pack_latest()
+    return _judge(captures, bool(earlier), new_rules), latest
 
 
 def glance(
@@ -56,11 +57,12 @@ def glance(
     """As `examine_and_pack`, from the last blocks alone. Finds None if it needs the snapshots."""
     from ..formats.rules import rules_of
     from .comparing import LatestCaptures, SnapshotsNeededError
+    from .packing import are_surely_alike
 
     rules = rules_of(**extraction)
     captures = LatestCaptures(new.body, new.content_type, new.final_url, rules, last)
     packed = captures.pack_latest()
-    if packed == last and not captures.read(0).page().doubt:
+    if are_surely_alike(packed, last):
         return Comparison("unchanged"), packed
     try:
         return _judge(captures, has_earlier=True, new_rules=False), packed

@@ -91,6 +91,17 @@ def _reveal_addresses(root: Element) -> None:
             element.text = bytes(byte ^ key for byte in masked).decode()
 
 
+def drop_unread(root: Element) -> None:
+    """Removes what no reader sees and many a server writes anew for each visit."""
+    for element in root.iter("script", "style", "link", "meta", "input"):
+        if element.tag == "input":
+            element.attrib.pop("value", "")
+        elif element.get("http-equiv") is None:
+            had_text = bool(element.text)
+            element.clear(keep_tail=True)
+            element.text = "…" if had_text else None
+
+
 def apply_selectors(markup: str, select: str | None, exclude: Sequence[str]) -> Element:
     """The tree without what `exclude` matches, and with SELECTED on what `select` matches."""
     soup = BeautifulSoup(_EARLY_END.sub("", markup), "lxml", huge_tree=True)

@@ -1,35 +1,75 @@
 """A page's blocks as compact bytes, so that the next check need not parse that page again."""
 
+import hashlib
 import pickle
-import zlib
+from contextlib import suppress
 from dataclasses import fields, replace
 from operator import attrgetter
 from pathlib import Path
+from typing import NamedTuple
+
+from isal import isal_zlib
+from lxml import etree
 
 from ..comparison.blocks import Block
-from .reading import Capture, PageText
+from ..formats.rules import Rules
+from .markup import Element
+from .reading import Capture, PageText, read_capture
 
 _AS_ROW = attrgetter(*(field.name for field in fields(Block)))  # far quicker to pickle than a block
 # A child that starts after an upgrade may read by other rules than the one that packed.
 _RULES = b"%d;" % sum(file.stat().st_mtime_ns for file in Path(__file__).parents[1].rglob("*.py"))
 
 
-def pack(capture: Capture, like: bytes | None = None) -> bytes | None:
-    """None for data, which is not blocks. Gives `like` itself if that holds the very same."""
+class _Packed(NamedTuple):
+    tree: bytes | None = None  # a hash of the element tree that gave the blocks
+    blocks: bytes = b""
+    is_sure: bool = False  # the page looks like no wall
+
+
+class _SameTreeError(Exception):
+    """Ends a reading whose outcome is known."""
+
+
+def read_and_pack(
+    body: bytes, url: str, content_type: str, rules: Rules, last: bytes | None
+) -> tuple[Capture | None, bytes | None]:
+    """Gives no capture if it has the tree of `last`, and no bytes for data, which is not blocks."""
+    tree, last_tree = None, _open(last).tree
+
+    def note(root: Element) -> None:
+        nonlocal tree
+        with suppress(etree.SerialisationError):
+            tree = hashlib.sha256(etree.tostring(root, encoding="utf-8")).digest()
+        if tree and tree == last_tree:
+            raise _SameTreeError
+
+    try:
+        capture = read_capture(body, url, content_type, rules, note)
+    except _SameTreeError:
+        return None, last
     if not isinstance(page := capture.content, PageText):
-        return None
-    rows = list(map(_AS_ROW, page.blocks))
-    plain = pickle.dumps((capture.format, replace(page, blocks=()), rows), pickle.HIGHEST_PROTOCOL)
-    return like if like and _plain(like) == plain else _RULES + zlib.compress(plain, 1)
+        return capture, None
+    plain = pickle.dumps(
+        (capture.format, replace(page, blocks=()), list(map(_AS_ROW, page.blocks)))
+    )
+    return capture, _RULES + pickle.dumps((tree, isal_zlib.compress(plain), not page.doubt))
 
 
 def unpack(packed: bytes | None) -> Capture | None:
-    """Only for what `pack` gave in this service. None if it was packed by other rules."""
-    if not packed or not (plain := _plain(packed)):
+    if not (blocks := _open(packed).blocks):
         return None
-    format, page, rows = pickle.loads(plain)
+    format, page, rows = pickle.loads(isal_zlib.decompress(blocks))
     return Capture(format, replace(page, blocks=[Block(*row) for row in rows]))
 
 
-def _plain(packed: bytes) -> bytes | None:
-    return zlib.decompress(packed[len(_RULES) :]) if packed.startswith(_RULES) else None
+def are_surely_alike(one: bytes | None, other: bytes | None) -> bool:
+    first, second = _open(one), _open(other)
+    return first.is_sure and first.blocks == second.blocks
+
+
+def _open(packed: bytes | None) -> _Packed:
+    """Only for what this service packed. Empty if it did so by other rules."""
+    if not packed or not packed.startswith(_RULES):
+        return _Packed()
+    return _Packed(*pickle.loads(packed.removeprefix(_RULES)))

@@ -1,6 +1,6 @@
 """Reads one capture of a page, in whichever format, as blocks under headings."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import islice
 from typing import Any, Protocol
@@ -15,12 +15,14 @@ from ..formats.json_data import load_json, read_json
 from ..formats.rules import Rules, rules_of
 from ..formats.sections import apply_rules
 from ..formats.xml_data import load_xml
-from .markup import apply_selectors, parse, to_html, to_text
+from .markup import Element, apply_selectors, drop_unread, parse, to_html, to_text
 from .outline import outline
 from .walk import walk
 from .walls import Wall, find_wall
 
 _EXCERPT_LENGTH = 200
+
+OnTree = Callable[[Element], None]
 
 
 @dataclass(frozen=True)
@@ -99,7 +101,10 @@ def read_page(
     return read_capture(body, url, content_type, rules_of(select, exclude, ignore, strict)).page()
 
 
-def read_capture(body: bytes, url: str, content_type: str, rules: Rules) -> Capture:
+def read_capture(
+    body: bytes, url: str, content_type: str, rules: Rules, on_tree: OnTree | None = None
+) -> Capture:
+    """`on_tree` is shown the element tree, if the blocks will depend on nothing else in `body`."""
     if kind := document_kind(body, content_type, url):
         from ..documents.reading import read_document
 
@@ -129,12 +134,17 @@ def read_capture(body: bytes, url: str, content_type: str, rules: Rules) -> Capt
     if tree and not (rules.select or rules.exclude):  # which are CSS, and so need the markup
         return Capture("xml", read_json(tree, rules, size=len(body)))
     markup, is_html = to_html(text, content_type, url)
-    return Capture(format, _read_markup(markup, url, rules, is_html=is_html))
+    return Capture(format, _read_markup(markup, url, rules, on_tree, is_html=is_html))
 
 
-def _read_markup(markup: str, url: str, rules: Rules, *, is_html: bool) -> PageText:
+def _read_markup(
+    markup: str, url: str, rules: Rules, on_tree: OnTree | None, *, is_html: bool
+) -> PageText:
     select, exclude, patterns = rules.select, rules.exclude, rules.ignore
     root = parse(markup)
+    drop_unread(root)
+    if on_tree and is_html and not (select or exclude):
+        on_tree(root)
     title = " ".join((root.findtext("head/title") or "").split())
     blocks = outline(walk(root, url=url), selected_only=False)
     # Judged on the whole page, so that a wall is named as one and not as a missing selector.

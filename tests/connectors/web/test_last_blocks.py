@@ -1,4 +1,5 @@
-from lookout.connectors.web import packing
+from lookout.connectors.comparison.result import Comparison
+from lookout.connectors.web import packing, reading
 from lookout.connectors.web.examining import examine, examine_and_pack, glance
 from lookout.connectors.web.last_blocks import LastBlocks
 from lookout.memory.snapshot import Snapshot
@@ -56,3 +57,21 @@ def test_the_cache_stays_within_its_limit():
     cache.keep("too large", old, bytes(101))
     assert cache.take("too large", old.sha256, old) is None
     assert sum(len(cache.take(key, old.sha256, old) or b"") for key in range(50)) == 800
+
+
+def test_new_scripts_and_form_tokens_spare_the_walk_but_new_words_do_not(monkeypatch):
+    def visit(token, price):
+        return page(f'<script>go("{token}")</script>Pro: ${price}<input value="{token}"> a month')
+
+    last = blocks_of(visit("one", 20))
+    assert glance(visit("two", 25), last, OPTIONS)[0].verdict == "changed"
+    monkeypatch.delattr(reading, "walk")
+    assert glance(visit("two", 20), last, OPTIONS) == (Comparison("unchanged"), last)
+
+
+def test_a_selector_sees_what_the_tree_leaves_out():
+    options = {**OPTIONS, "select": "h1, input[value=on] + span"}
+    old, new = (page(f"<input value={state}><span>Sold out</span>") for state in ("off", "on"))
+    _, last = examine_and_pack(old, (), options, (), new_rules=False)
+    found, _ = examine_and_pack(new, [old], options, [None, last], new_rules=False)
+    assert [change.after for change in found.changes] == ["Sold out"]
