@@ -5,14 +5,14 @@ pages in a table, each write took six times longer and the file was twice their 
 disk before the row that names it is committed, and is deleted only after its last row is gone.
 """
 
-import gzip
 import os
-import zlib
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from datetime import datetime
 from pathlib import Path
+
+from isal import igzip, isal_zlib
 
 from ..core import limits
 from ..core.errors import StoreError
@@ -38,13 +38,14 @@ class Archive:
         self._store = store
 
     def keep(self, snapshot: Snapshot) -> None:
-        write_atomically(self._path(snapshot.sha256), gzip.compress(snapshot.body, 3, mtime=0))
+        # Ordinary gzip, in a fifth of the time that zlib takes.
+        write_atomically(self._path(snapshot.sha256), igzip.compress(snapshot.body, 2, mtime=0))
 
     def load(self, version: Version) -> Snapshot:
         path = self._path(version.sha256)
         try:
-            body = gzip.decompress(path.read_bytes())
-        except (OSError, EOFError, zlib.error) as error:
+            body = igzip.decompress(path.read_bytes())
+        except (OSError, EOFError, isal_zlib.error) as error:
             raise StoreError(f"the snapshot {path} cannot be read: {error}") from error
         snapshot = Snapshot(body, version.content_type, version.final_url)
         if snapshot.sha256 != version.sha256:
