@@ -108,8 +108,12 @@ def commit(
     now: datetime,
     *,
     reports_anyway: bool,
+    if_quiet: Callable[[Transaction], None] = lambda _: None,
 ) -> list[Evidence]:
-    """Stores snapshots, cursors and evidence together. Returns what a report would hold."""
+    """Stores snapshots, cursors and evidence together. Returns what a report would hold.
+
+    `if_quiet` joins the transaction when there will be no report.
+    """
     archive = Archive(store)
     versions: list[Version] = []
     for seen in observations:
@@ -132,8 +136,11 @@ def commit(
         unneeded = add_versions(transaction, versions, same_text)
         is_due = reports_anyway or evidence.any_triggers(transaction)
         pending = _pending(transaction, agent) if is_due else []
+        if not reports_anyway and not any(one.triggers for one in pending):
+            pending = []
+            if_quiet(transaction)
     archive.discard(unneeded)
-    return pending if reports_anyway or any(one.triggers for one in pending) else []
+    return pending
 
 
 def _pending(transaction: Transaction, agent: Agent) -> list[Evidence]:

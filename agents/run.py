@@ -72,6 +72,7 @@ class Run:
         self._observations: list[Observation] = []
         self._pending: list[Evidence] = []
         self._servers_down: dict[str, str] = {}
+        self._quiet_end: RunRecord | None = None
 
     async def __aenter__(self) -> Self:
         await acquire(self._lock)
@@ -109,6 +110,7 @@ class Run:
                 self._observations,
                 context.now,
                 reports_anyway=self._anyway,
+                if_quiet=self._end_quietly,
             )
         )
         return self._source_results()
@@ -164,6 +166,8 @@ class Run:
         return report
 
     async def settle(self, report: Report | None) -> RunResult:
+        if self._quiet_end and not self._draft:
+            return RunResult(self._name, self._quiet_end, self._source_results(), None)
         status, draft = self._status(report), self._draft
         record = replace(
             self._record, finished=self._clock(), status=status, report=report and report.id
@@ -239,6 +243,11 @@ class Run:
         with self._store.writing() as transaction:
             runs.begin(transaction, self._record)
             return sources.load(transaction)
+
+    def _end_quietly(self, transaction: Transaction) -> None:
+        """With nothing to settle, the run is spared a transaction."""
+        self._quiet_end = replace(self._record, finished=self._clock(), status=self._status(None))
+        self._finish(transaction, self._quiet_end)
 
     def _record_failure(self, error: BaseException) -> None:
         if isinstance(error, asyncio.CancelledError | KeyboardInterrupt):
