@@ -76,7 +76,7 @@ def export(
         raise LookoutError(
             f"{folder} cannot be written ({error.strerror}); name another folder with --to"
         ) from error
-    asked = dict.fromkeys(_PRUNED_AS[part] for part in wanted if part in _PRUNED_AS)
+    asked: list[horizons.Part] = [_PRUNED_AS[part] for part in wanted if part in _PRUNED_AS]
     return Export(folder, files, rows.damaged, pruning_note(workspace, name, *asked, since=since))
 
 
