@@ -12,9 +12,7 @@ from dataclasses import dataclass
 from datetime import datetime
 from pathlib import Path
 
-from isal import igzip, isal_zlib
-
-from ..core import limits
+from ..core import gzipping, limits
 from ..core.errors import StoreError
 from ..core.files import write_atomically
 from .database import Transaction
@@ -38,14 +36,13 @@ class Archive:
         self._store = store
 
     def keep(self, snapshot: Snapshot) -> None:
-        # Ordinary gzip, in a fifth of the time that zlib takes.
-        write_atomically(self._path(snapshot.sha256), igzip.compress(snapshot.body, 2, mtime=0))
+        write_atomically(self._path(snapshot.sha256), gzipping.compress(snapshot.body))
 
     def load(self, version: Version) -> Snapshot:
         path = self._path(version.sha256)
         try:
-            body = igzip.decompress(path.read_bytes())
-        except (OSError, EOFError, isal_zlib.error) as error:
+            body = gzipping.decompress(path.read_bytes())
+        except OSError as error:
             raise StoreError(f"the snapshot {path} cannot be read: {error}") from error
         snapshot = Snapshot(body, version.content_type, version.final_url)
         if snapshot.sha256 != version.sha256:

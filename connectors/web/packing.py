@@ -8,9 +8,9 @@ from operator import attrgetter
 from pathlib import Path
 from typing import NamedTuple
 
-from isal import isal_zlib
 from lxml import etree
 
+from ...core import gzipping
 from ..comparison.blocks import Block
 from ..formats.rules import Rules
 from .markup import Element
@@ -53,13 +53,13 @@ def read_and_pack(
     plain = pickle.dumps(
         (capture.format, replace(page, blocks=()), list(map(_AS_ROW, page.blocks)))
     )
-    return capture, _RULES + pickle.dumps((tree, isal_zlib.compress(plain), not page.doubt))
+    return capture, _RULES + pickle.dumps((tree, gzipping.compress(plain), not page.doubt))
 
 
 def unpack(packed: bytes | None) -> Capture | None:
     if not (blocks := _open(packed).blocks):
         return None
-    format, page, rows = pickle.loads(isal_zlib.decompress(blocks))
+    format, page, rows = pickle.loads(gzipping.decompress(blocks))
     return Capture(format, replace(page, blocks=[Block(*row) for row in rows]))
 
 
