@@ -27,6 +27,7 @@ from .states import skipped
 logger = logging.getLogger(__name__)
 
 _STOPPED = "Lookout was stopped."
+_BACKLOG_POLL_SECONDS = 20
 
 
 @dataclass
@@ -66,6 +67,7 @@ class Worker:
         self._seen_since_poll: set[UUID] = set()
         self._unrecorded: dict[UUID, State[Any]] = {}
         self._unanswered_claims: set[UUID] = set()
+        self._polled_at = float("-inf")
         self._closing = False
         self.polled_at: float | None = None  # by the monotonic clock
 
@@ -86,9 +88,12 @@ class Worker:
 
     async def poll(self) -> None:
         """Take on the runs that are due."""
+        if self._has_backlog() and time.monotonic() - self._polled_at < _BACKLOG_POLL_SECONDS:
+            return  # listing hundreds of runs is dear, and a new one would wait behind these
         self._seen_since_poll = set(self._active)
         claimed = await self._claims_that_stand()
         due = await self._pool.due()
+        self._polled_at = time.monotonic()
         self.polled_at = time.monotonic()
         # The answer may be older than a run's start, or even its end.
         stale = self._seen_since_poll | set(self._unrecorded)
@@ -99,6 +104,15 @@ class Worker:
         self._start_what_can()
         self._unrecorded |= {run_id: skipped("a later slot was due too") for run_id in dropped}
         await self._record_endings()
+
+    def _has_backlog(self) -> bool:
+        """Whether the runs that wait only for room could fill the worker again."""
+        waiting = [job.flow_run for job in self._waiting.values()]
+        ready = backlog.startable(waiting, self._busy_lanes(), limits.RUNS_AT_ONCE)
+        return len(ready) == limits.RUNS_AT_ONCE
+
+    def _busy_lanes(self) -> list[backlog.Lane]:
+        return [backlog.lane(job.flow_run) for job in self._active.values()]
 
     async def _claims_that_stand(self) -> list[FlowRun]:
         """They are Pending, so no list of due runs will show them again."""
@@ -136,7 +150,7 @@ class Worker:
             self._start(list(self._waiting.values()), limits.RUNS_AT_ONCE - taken)
 
     def _start(self, jobs: list[_Job], room: int) -> None:
-        busy = [backlog.lane(job.flow_run) for job in self._active.values()]
+        busy = self._busy_lanes()
         for flow_run in backlog.startable([job.flow_run for job in jobs], busy, room):
             self._active[flow_run.id] = job = self._waiting.pop(flow_run.id)
             self._seen_since_poll.add(flow_run.id)
