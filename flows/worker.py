@@ -67,7 +67,6 @@ class Worker:
         self._seen_since_poll: set[UUID] = set()
         self._unrecorded: dict[UUID, State[Any]] = {}
         self._unanswered_claims: set[UUID] = set()
-        self._polled_at = float("-inf")
         self._closing = False
         self.polled_at: float | None = None  # by the monotonic clock
 
@@ -88,12 +87,12 @@ class Worker:
 
     async def poll(self) -> None:
         """Take on the runs that are due."""
-        if self._has_backlog() and time.monotonic() - self._polled_at < _BACKLOG_POLL_SECONDS:
+        is_fresh = self.polled_at and time.monotonic() - self.polled_at < _BACKLOG_POLL_SECONDS
+        if is_fresh and self._has_backlog():
             return  # listing hundreds of runs is dear, and a new one would wait behind these
         self._seen_since_poll = set(self._active)
         claimed = await self._claims_that_stand()
         due = await self._pool.due()
-        self._polled_at = time.monotonic()
         self.polled_at = time.monotonic()
         # The answer may be older than a run's start, or even its end.
         stale = self._seen_since_poll | set(self._unrecorded)
