@@ -179,7 +179,13 @@ _instance_lock = threading.Lock()
 
 @cache
 def _instance() -> duckdb.DuckDBPyConnection:
-    return duckdb.connect(config={"threads": 1, "autoinstall_known_extensions": False})
+    return duckdb.connect(
+        config={
+            "threads": 1,
+            "autoinstall_known_extensions": False,
+            "allocator_background_threads": True,  # or it keeps what the busiest minute needed
+        }
+    )
 
 
 @contextmanager
