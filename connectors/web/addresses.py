@@ -2,6 +2,7 @@
 
 import re
 import string
+from functools import lru_cache
 from ipaddress import IPv4Address, IPv6Address, ip_address, ip_network
 from urllib.parse import quote, urlsplit, urlunsplit
 
@@ -58,6 +59,7 @@ def complete_url(typed: str) -> str:
     return url
 
 
+@lru_cache(maxsize=4096)  # a check asks several times for each page
 def canonical_url(url: str) -> str:
     """One spelling for all that ask a server for the same thing. It has no fragment."""
     host, port = host_and_port(url)
