@@ -7,6 +7,7 @@
 Ten agents of ten real pages from FOLDER run through a real `lookout up`, and every process of it
 counts, Prefect's server too. Prefect's floor is the same service with the body of its run flow
 emptied. Start-up and first checks are left out for every tool. Seeds 1 and 2 share no capture.
+urlwatch converts with the html2text library, not with its default, which only strips tags.
 Exits 1 when a target is missed.
 """
 
