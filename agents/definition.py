@@ -14,8 +14,9 @@ from ..memory.kind import Kind
 from .access import Access
 from .approvals.policy import Switches
 from .dreams.definition import Dreaming
-from .groups import Targets
+from .groups import Queue, Targets
 from .model.choice import ModelKey, SkillModel
+from .queues import DEFAULT_QUEUE
 from .retention import Periods, Retention
 from .schedule import Cron, Timezone, next_runs
 
@@ -31,6 +32,7 @@ class AgentDefinition(Definition):
     schedule: Cron | None = None  # None: runs only when asked
     timezone: Timezone | None = None  # None: the workspace's
     paused: bool = False
+    queue: Queue = DEFAULT_QUEUE
     groups: tuple[str, ...] = ()
     skills: tuple[str, ...] = ()
     secrets: tuple[str, ...] = ()
@@ -81,6 +83,7 @@ class Agent:
     skill_models: tuple[SkillModel, ...] = ()
     secrets: tuple[str, ...] = ()  # the names that its tools may have filled in
     retention: Periods = field(default_factory=Periods)  # its own; see `in_force`
+    queue: str = DEFAULT_QUEUE
 
     def sources(self) -> list[Source]:
         return self.access.sources()

@@ -9,6 +9,7 @@ from ..core import limits
 from ..core.definition import Definition
 from .loading.problems import InnerValueError
 from .names import NAME_RULE, is_valid_name
+from .queues import DEFAULT_QUEUE, checked_queue
 from .schedule import Cron
 
 
@@ -19,11 +20,13 @@ class TimedTarget(Target):
 
 
 Targets = Annotated[tuple[TimedTarget, ...], Field(max_length=limits.TARGETS)]
+Queue = Annotated[str, AfterValidator(checked_queue)]
 
 
 class Group(Definition):
     deliver: Targets = ()
     skills: tuple[str, ...] = ()
+    queue: Queue = DEFAULT_QUEUE  # where its roll-ups are written
 
 
 def _well_named(groups: dict[str, Group]) -> dict[str, Group]:

@@ -90,6 +90,17 @@ def check_group(
     """A group's `only` may name a source of any member, so it is checked apart from them."""
     group_targets(workspace, name, settings)
     members = [agent for agent in agents if agent and is_member(agent, name)]
+    if (group := settings.groups.get(name)) and any(target.schedule for target in group.deliver):
+        faults: list[_Fault] = [
+            (
+                ("groups", name),
+                f"a roll-up reads its members' data, but `{member.name}` is on the queue "
+                f"`{member.queue}` and the group on `{group.queue}`; give both the same `queue`",
+            )
+            for member in members
+            if member.queue != group.queue
+        ]
+        _refuse(faults, workspace)
     if members and all(agents):  # a broken agent may be the member that has the label
         _refuse(list(_only_faults(*_listed(name, settings), members)), workspace)
 

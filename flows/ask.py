@@ -8,6 +8,7 @@ from prefect.client.schemas.objects import State
 from prefect.states import Completed, Failed
 from pydantic_core import to_jsonable_python
 
+from ..agents.routing import Owner
 from ..core.errors import LookoutError
 from .hosting import hosted
 from .run import prepare_run
@@ -17,7 +18,7 @@ from .run import prepare_run
 async def ask_agent(agent: str, question: str) -> State[Any]:
     """Put a question to an agent. The answer is delivered nowhere, and settles no change."""
     try:
-        async with hosted() as host, prepare_run(host, agent) as run:
+        async with hosted(Owner("agent", agent)) as host, prepare_run(host, agent) as run:
             answer = await run.answer(question)
         # No store keeps an answer, so it travels to whoever asked.
         host.progress({"event": "answer", "report": to_jsonable_python(answer)})

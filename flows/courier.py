@@ -19,6 +19,7 @@ from ..core import limits
 from ..core.errors import LookoutError
 from ..memory import due
 from .deliver import deliver
+from .holders import Holders
 from .pool import Pool
 
 logger = logging.getLogger(__name__)
@@ -39,7 +40,9 @@ class Courier:
         workspace: Workspace,
         pool: Pool,
         submit: Callable[[FlowRun], asyncio.Future[State[Any]]],
+        holders: Holders,
     ) -> None:
+        self._holders = holders
         self._workspace = workspace
         self._pool = pool
         self._submit = submit
@@ -70,7 +73,7 @@ class Courier:
         for (owner, key), since in sorted(found.items(), key=lambda item: item[1]):
             if (owner, key, since) in self._stuck_until or self._is_seen_to(owner, key, since):
                 continue
-            if room and await asyncio.to_thread(self._is_well_defined, owner):
+            if room and await self._may_send(owner):
                 self._stuck_until[owner, key, since] = clock + _STUCK_SECONDS
                 self.start(owner, None if key == due.ANY else key)
                 room -= 1
@@ -82,10 +85,11 @@ class Courier:
             if errand.owner == owner
         )
 
-    def _is_well_defined(self, owner: Owner) -> bool:
-        """A wrong definition is told of elsewhere. Its rows wait until it is mended."""
+    async def _may_send(self, owner: Owner) -> bool:
+        """A wrong definition is told of elsewhere, and its rows wait. An old copy's never go."""
         try:
-            targets_of(self._workspace, owner)
+            await asyncio.to_thread(targets_of, self._workspace, owner)
+            await self._holders.require(owner, asking=False)
         except (LookoutError, OSError):
             return False
         return True

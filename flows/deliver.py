@@ -25,10 +25,9 @@ async def deliver(
     retry: bool = False,
 ) -> State[Any]:
     """Send what is due in an agent's or a group's outbox. `retry` tries every unsent row."""
-    log = get_run_logger()
+    log, owner = get_run_logger(), Owner.of(agent, group)
     try:
-        async with hosted() as host:
-            owner = Owner.of(agent, group)
+        async with hosted(owner) as host:
             drain = await asyncio.to_thread(Drain, host.workspace, owner, host.shared)
             tried = await (drain.retry() if retry else drain.send_due(destination))
     except (LookoutError, OSError) as error:

@@ -1,4 +1,4 @@
-"""Keeps Prefect's deployments as the workspace's files say they should be."""
+"""Keeps one queue's deployments as the workspace's files say they should be."""
 
 import asyncio
 import logging
@@ -20,6 +20,7 @@ from prefect.logging.loggers import flow_run_logger
 from prefect.states import Failed
 
 from ..agents.schedule import firing_zone
+from .holders import Holders
 from .plans import Plan
 from .pool import PAGE, POOL
 
@@ -32,32 +33,57 @@ class Deployments:
         client: PrefectClient,
         flows: Mapping[UUID, Flow[..., Any]],
         on_broken: Callable[[FlowRun, State[Any]], None],
+        holders: Holders,
     ) -> None:
         self._client = client
+        self._holders = holders
         self._flow_ids = {flow.name: flow_id for flow_id, flow in flows.items()}
         self._on_broken = on_broken
         self._changing = asyncio.Lock()
 
     async def match(self, plans: list[Plan]) -> bool:
         """Create, change and delete until these are the only ones. False if one was refused."""
+        await self._holders.reconcile({plan.owner for plan in plans if plan.owner})
         async with self._changing:
             existing = await self._read_all()
         matched = True
         for plan in plans:
             current = existing.pop((self._flow_ids[plan.flow.name], plan.name), None)
-            if current is None or current.version != plan.version:
+            if not (current and self._is_own(current) and current.version == plan.version):
                 try:
-                    await self._ensure(plan)
+                    if await self._is_anothers(plan, current):
+                        matched = False  # its worker may yet let go of it
+                    else:
+                        await self._ensure(plan)
                 except Exception:
                     logger.exception("Could not deploy %s", plan.name)
                     matched = False
         for unwanted in existing.values():
-            with suppress(ObjectNotFound):
-                await self._client.delete_deployment(unwanted.id)
+            if self._is_own(unwanted):
+                with suppress(ObjectNotFound):
+                    # Its new holder may have taken it since the list was read.
+                    if self._is_own(await self._client.read_deployment(unwanted.id)):
+                        await self._client.delete_deployment(unwanted.id)
         return matched
+
+    def _is_own(self, deployment: DeploymentResponse) -> bool:
+        place = (deployment.work_pool_name, deployment.work_queue_name)
+        return place == (POOL, self._holders.queue)
+
+    async def _is_anothers(self, plan: Plan, current: DeploymentResponse | None) -> bool:
+        """While two machines' files disagree, the one that has the data keeps the deployment."""
+        if current and self._is_own(current):
+            return False
+        if current and plan.queue is None:
+            return True
+        if plan.owner and (current or plan.queue is None):
+            return await self._holders.is_elsewhere(plan.owner)
+        return False
 
     async def create_run(self, plan: Plan, **parameters: Any) -> FlowRun:
         """A run that is due now, even of an agent whose file was written a moment ago."""
+        if plan.owner:
+            await self._holders.require(plan.owner)
         return await self._client.create_flow_run_from_deployment(
             await self._ensure(plan), name=plan.name, parameters=parameters
         )
@@ -77,7 +103,7 @@ class Deployments:
             with suppress(ObjectNotFound):
                 full_name = f"{plan.flow.name}/{plan.name}"
                 current = await self._client.read_deployment_by_name(full_name)
-            if current and current.version == plan.version:
+            if current and self._is_own(current) and current.version == plan.version:
                 return current.id
             deployment_id = await self._write(plan, current)
             if plan.problem:
@@ -102,6 +128,7 @@ class Deployments:
             schedules=[DeploymentScheduleCreate(schedule=each, active=True) for each in schedules],
             paused=paused,
             work_pool_name=POOL,
+            work_queue_name=self._holders.queue,
             entrypoint=f"{plan.flow.fn.__module__}.{plan.flow.fn.__name__}",
         )
         if schedules and not paused:

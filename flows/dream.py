@@ -12,6 +12,7 @@ from prefect.states import Completed, Failed
 
 from ..agents.dreams.cycle import Cycle
 from ..agents.history import store_of
+from ..agents.routing import Owner
 from ..agents.run import utc_now
 from ..agents.workspace import Workspace
 from ..core.errors import LookoutError
@@ -26,7 +27,7 @@ async def dream_agent(agent: str, preview: bool = False) -> State[Any]:
     """Look back over an agent's evidence, and remember what lasts. `preview` saves nothing."""
     log, slot = get_run_logger(), slot_of(this_run())
     try:
-        async with hosted() as host:
+        async with hosted(Owner("agent", agent)) as host:
             if slot and (reason := await asyncio.to_thread(_why_skip, host.workspace, agent, slot)):
                 return skipped(reason)
             trigger = "preview" if preview else "schedule" if slot else "manual"

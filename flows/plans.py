@@ -10,6 +10,7 @@ from prefect import Flow
 
 from ..agents.definition import Agent
 from ..agents.markdown import escape
+from ..agents.queues import DEFAULT_QUEUE
 from ..agents.routing import Owner, agent_targets, check_group, load_agents
 from ..agents.workspace import Workspace
 from ..connectors.embedding_connection import chosen
@@ -48,6 +49,12 @@ class Plan:
     timezone: str | None = None
     paused: bool = False
     problem: str | None = None  # the definition is wrong, so the last good schedule stays
+    queue: str | None = DEFAULT_QUEUE  # None: the definition does not tell
+
+    @property
+    def owner(self) -> Owner | None:
+        agent, group = self.parameters.get("agent"), self.parameters.get("group")
+        return Owner.of(agent, group) if agent or group else None
 
     @property
     def version(self) -> str:
@@ -63,29 +70,36 @@ def run_plan(workspace: Workspace, name: str) -> Plan:
     except (LookoutError, OSError) as error:
         description = f"This agent's definition is wrong. {escape(str(error))}"
         accepted_name = re.sub(r"[/%&<>]", "-", name)  # what is wrong may be the name
-        return Plan(run_agent, accepted_name, parameters, description, problem=str(error))
+        return Plan(
+            run_agent, accepted_name, parameters, description, problem=str(error), queue=None
+        )
     timing = (agent.schedule, agent.timezone, agent.paused)
-    return Plan(run_agent, name, parameters, escape(agent.brief), *timing)
+    return Plan(run_agent, name, parameters, escape(agent.brief), *timing, queue=agent.queue)
 
 
-def plans(workspace: Workspace) -> list[Plan]:
+def plans(workspace: Workspace, queue: str = DEFAULT_QUEUE) -> list[Plan]:
+    """Those of one queue, and those that may be."""
     runs = [run_plan(workspace, name) for name in workspace.agent_names()]
     agents = load_agents(workspace)
+    here = [agent for agent in agents.values() if agent and agent.queue == queue]
     rollups = [
         plan
-        for name, agent in agents.items()
-        if agent
+        for agent in here
         for plan in _rollup_plans(
-            Owner("agent", name), agent.report.deliver, agent.timezone, paused=agent.paused
+            Owner("agent", agent.name), agent.report.deliver, agent.timezone, paused=agent.paused
         )
     ]
+    # Each folder has its own insights and its own copy of the skills.
+    suffix = "" if queue == DEFAULT_QUEUE else f" on {queue}"
+    chores = [
+        replace(plan, name=plan.name + suffix)
+        for plan in (*_insights_plans(workspace, here), *_skill_sync_plans(workspace))
+    ]
+    groups = _group_plans(workspace, list(agents.values()), queue)
+    others = (*rollups, *_dream_plans(here), *chores, *groups)
     return [
-        *runs,
-        *rollups,
-        *_dream_plans(agents.values()),
-        *_insights_plans(workspace, agents.values()),
-        *_skill_sync_plans(workspace),
-        *_group_plans(workspace, list(agents.values())),
+        *(plan for plan in runs if plan.queue in (queue, None)),
+        *(replace(plan, queue=queue) for plan in others),
     ]
 
 
@@ -120,12 +134,16 @@ def _skill_sync_plans(workspace: Workspace) -> Iterator[Plan]:
         yield Plan(sync_skills, "skill-sync", {}, description, cron, timezone)
 
 
-def _group_plans(workspace: Workspace, agents: Sequence[Agent | None]) -> Iterator[Plan]:
+def _group_plans(
+    workspace: Workspace, agents: Sequence[Agent | None], queue: str
+) -> Iterator[Plan]:
     try:
         settings, timezone = workspace.settings(), workspace.timezone()
     except (LookoutError, OSError):  # each agent's plan tells of it
         return
     for name, group in settings.groups.items():
+        if group.queue != queue:
+            continue
         found = list(_rollup_plans(Owner("group", name), group.deliver, timezone))
         try:
             check_group(workspace, name, settings, agents)

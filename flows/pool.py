@@ -1,4 +1,4 @@
-"""The work pool, as the worker sees it through Prefect's API."""
+"""One queue of the work pool, as the worker sees it through Prefect's API."""
 
 from collections.abc import Collection
 from contextlib import suppress
@@ -20,12 +20,15 @@ from prefect.client.schemas.filters import (
     TaskRunFilterStateType,
     WorkPoolFilter,
     WorkPoolFilterName,
+    WorkQueueFilter,
+    WorkQueueFilterName,
 )
 from prefect.client.schemas.objects import TERMINAL_STATES, FlowRun, State, StateType
 from prefect.client.schemas.sorting import FlowRunSort
-from prefect.exceptions import ObjectNotFound
+from prefect.exceptions import ObjectAlreadyExists, ObjectNotFound
 from prefect.states import Completed, Crashed, Pending, Scheduled
 
+from ..agents.queues import DEFAULT_QUEUE
 from .backlog import due_at
 
 POOL = "lookout"
@@ -41,8 +44,9 @@ def _in_state(*types: StateType) -> FlowRunFilterState:
 
 
 class Pool:
-    def __init__(self, client: PrefectClient) -> None:
+    def __init__(self, client: PrefectClient, queue: str = DEFAULT_QUEUE) -> None:
         self._client = client
+        self._queue = queue
         self._claimant = uuid4()
 
     async def create(self) -> None:
@@ -50,17 +54,27 @@ class Pool:
             await self._client.read_work_pool(POOL)
         except ObjectNotFound:
             # Of type `process`, so that a stock worker can serve it too.
-            await self._client.create_work_pool(WorkPoolCreate(name=POOL, type="process"))
+            with suppress(ObjectAlreadyExists):  # another machine was quicker
+                await self._client.create_work_pool(WorkPoolCreate(name=POOL, type="process"))
+        try:
+            await self._client.read_work_queue_by_name(self._queue, POOL)
+        except ObjectNotFound:
+            await self._client.create_work_queue(self._queue, work_pool_name=POOL)
 
     async def heartbeat(self) -> None:
-        await self._client.send_worker_heartbeat(POOL, "lookout", HEARTBEAT_SECONDS)
+        await self._client.send_worker_heartbeat(POOL, f"lookout-{self._queue}", HEARTBEAT_SECONDS)
 
     async def create_run(
         self, flow: Flow[..., Any], name: str, parameters: dict[str, Any]
     ) -> FlowRun:
         """A run that is due now, of a flow that has no deployment."""
         return await self._client.create_flow_run(
-            flow, name, parameters, state=Scheduled(), work_pool_name=POOL
+            flow,
+            name,
+            parameters,
+            state=Scheduled(),
+            work_pool_name=POOL,
+            work_queue_name=self._queue,
         )
 
     async def due(self) -> list[FlowRun]:
@@ -72,7 +86,7 @@ class Pool:
                 "POST",
                 "/work_pools/{name}/get_scheduled_flow_runs",
                 path_params={"name": POOL},
-                json={**window, "limit": PAGE},
+                json={**window, "limit": PAGE, "work_queue_names": [self._queue]},
             )
             page = [FlowRun.model_validate(entry["flow_run"]) for entry in response.json()]
             runs.update({run.id: run for run in page})
@@ -158,6 +172,7 @@ class Pool:
             page = await self._client.read_flow_runs(
                 flow_run_filter=wanted,
                 work_pool_filter=WorkPoolFilter(name=WorkPoolFilterName(any_=[POOL])),
+                work_queue_filter=WorkQueueFilter(name=WorkQueueFilterName(any_=[self._queue])),
                 sort=FlowRunSort.ID_DESC,
                 limit=PAGE,
                 offset=len(runs),

@@ -31,7 +31,7 @@ async def write_rollups(
     """Tell the targets that have this schedule of everything since their last roll-up."""
     owner, slot = Owner.of(agent, group), slot_of(this_run())
     try:
-        async with hosted() as host:
+        async with hosted(owner) as host:
             async with holding(rollup_lock(host.workspace, owner)):
                 entries = await finish_in_thread(
                     lambda: roll_up(host.workspace, owner, schedule, utc_now(), slot)

@@ -30,7 +30,7 @@ from .states import QUIET, skipped
 async def run_agent(agent: str, force: bool = False) -> State[Any]:
     """Read an agent's sources, and report what changed. `force` reports even if nothing did."""
     try:
-        async with hosted() as host:
+        async with hosted(Owner("agent", agent)) as host:
             slot = slot_of(this_run())
             if slot and (reason := await asyncio.to_thread(_why_skip, host.workspace, agent, slot)):
                 return skipped(reason)

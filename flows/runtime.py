@@ -13,6 +13,8 @@ from prefect.context import AsyncClientContext, SyncClientContext
 from prefect.events.worker import EventsWorker
 from prefect.logging.handlers import APILogHandler
 
+from ..agents.holding import NotHeldError
+from ..agents.queues import DEFAULT_QUEUE, note_joined, take_over_note
 from ..agents.workspace import Workspace
 from ..connectors.isolation import Isolation
 from ..connectors.shared import Shared
@@ -23,10 +25,12 @@ from .courier import Courier
 from .deadline import watch_threads
 from .deployments import Deployments
 from .footprint import keep_small
+from .holders import Holders
 from .hosting import Host
 from .indexing import Indexer
 from .plans import FLOWS, plans
 from .pool import HEARTBEAT_SECONDS, Pool
+from .server.postgres import database_url
 from .tidying import TICK_SECONDS, Tidier
 from .watching import Stamps, stamps
 from .worker import Worker
@@ -49,6 +53,7 @@ class Runtime:
     courier: Courier
     pool: Pool
     indexer: Indexer
+    ousted: asyncio.Future[NotHeldError]  # another folder took over the queue
 
 
 @asynccontextmanager
@@ -58,8 +63,12 @@ async def open_runtime(
     scheduling: bool,
     server_ready: Awaitable[None],
     on_end: Callable[[FlowRun, State[Any]], None],
+    joined_queue: str | None = None,
 ) -> AsyncGenerator[Runtime]:
-    """Without `scheduling`, only the runs that are handed to the worker are run."""
+    """Without `scheduling`, only the runs that are handed to the worker are run.
+
+    Without `joined_queue`, the server is Lookout's own, and the queue is the default one.
+    """
     watch_threads()
     keep_small()
     async with AsyncExitStack() as stack:
@@ -68,24 +77,44 @@ async def open_runtime(
         stack.enter_context(SyncClientContext())
         shared = await stack.enter_async_context(Shared())
         await asyncio.gather(server_ready, _warm_up(shared))
-        pool = Pool(client)
+        holders = Holders(client, workspace, joined_queue or DEFAULT_QUEUE)
+        # An SQLite database is part of this folder, whichever folder it was copied from.
+        is_shared = bool(joined_queue or database_url())
+        note = take_over_note(workspace)
+        await holders.serve_queue(take_over=note.exists() or not is_shared)
+        note.unlink(missing_ok=True)
+        if joined_queue:
+            note_joined(workspace, joined_queue)
+        pool = Pool(client, holders.queue)
         await pool.create()
         await pool.crash_orphans()
         flows = {await client.create_flow(flow): flow for flow in FLOWS}
-        courier = Courier(workspace, pool, lambda flow_run: worker.submit(flow_run))
-        host = Host(workspace, shared, send_off=courier.start)
+        courier = Courier(workspace, pool, lambda flow_run: worker.submit(flow_run), holders)
+        host = Host(workspace, shared, send_off=courier.start, holders=holders)
         worker: Worker = Worker(pool, flows, host, on_end)
-        deployments = Deployments(client, flows, on_end)
+        deployments = Deployments(client, flows, on_end, holders)
         indexer = await stack.enter_async_context(aclosing(Indexer(workspace, shared)))
+
+        ousted = asyncio.Future[NotHeldError]()
+
+        async def poll() -> None:
+            try:
+                if is_shared:
+                    await holders.serve_queue()
+            except NotHeldError as error:
+                if not ousted.done():
+                    ousted.set_result(error)
+            else:
+                await worker.poll()
 
         chores = [(_CANCEL_POLL_SECONDS, worker.notice_cancellations)]
         if scheduling:
-            definitions = _Definitions(workspace, deployments)
+            definitions = _Definitions(workspace, deployments, holders.queue)
             deploying = asyncio.create_task(definitions.deploy_first())
             stack.callback(deploying.cancel)
             await asyncio.wait([deploying], timeout=_FIRST_DEPLOY_SECONDS)
             chores += [
-                (_POLL_SECONDS, worker.poll),
+                (_POLL_SECONDS, poll),
                 (_POLL_SECONDS, courier.start_due),
                 (_POLL_SECONDS, indexer.notice),
                 (HEARTBEAT_SECONDS, pool.heartbeat),
@@ -95,7 +124,7 @@ async def open_runtime(
             ]
         tasks = [asyncio.create_task(_repeat(seconds, chore)) for seconds, chore in chores]
         try:
-            yield Runtime(host, worker, deployments, courier, pool, indexer)
+            yield Runtime(host, worker, deployments, courier, pool, indexer, ousted)
         finally:
             for task in tasks:
                 task.cancel()
@@ -105,7 +134,8 @@ async def open_runtime(
 
 
 class _Definitions:
-    def __init__(self, workspace: Workspace, deployments: Deployments) -> None:
+    def __init__(self, workspace: Workspace, deployments: Deployments, queue: str) -> None:
+        self._queue = queue
         self._workspace = workspace
         self._deployments = deployments
         self._seen: Stamps = stamps(workspace)
@@ -121,7 +151,8 @@ class _Definitions:
         self._has_tried = True
 
     async def deploy(self) -> None:
-        matched = await self._deployments.match(await asyncio.to_thread(plans, self._workspace))
+        wanted = await asyncio.to_thread(plans, self._workspace, self._queue)
+        matched = await self._deployments.match(wanted)
         self._deployed = self._seen
         self._again_at = time.monotonic() + (_REMATCH_SECONDS if matched else HEARTBEAT_SECONDS)
 

@@ -4,8 +4,10 @@ import asyncio
 from collections.abc import Sequence
 from typing import Any, Literal
 
+from ...agents.holding import refuse_other_queue
 from ...agents.loading.problems import suggest
 from ...agents.outboxes import outbox_of, owners_with
+from ...agents.queues import DEFAULT_QUEUE, refuse_if_joined
 from ...agents.results import delivery_as_json
 from ...agents.routing import Owner, targets_of
 from ...agents.workspace import Workspace
@@ -88,6 +90,11 @@ def _carry_out(
     if service := service_info(workspace):
         body = {"owners": [vars(owner) for owner in owners]}
         return list(stream(service, f"/api/deliveries/{action}", body))
+
+    if action == "retry":  # an old copy's outbox would be sent twice
+        refuse_if_joined(workspace)
+        for owner in owners:
+            refuse_other_queue(workspace, owner, DEFAULT_QUEUE)
 
     async def here() -> list[Listed]:
         from ...flows.draining import Drain

@@ -8,6 +8,7 @@ from typing import Any
 from zoneinfo import ZoneInfo
 
 from ...agents.definition import Agent
+from ...agents.holding import Notes
 from ...agents.results import delivery_as_json, run_as_json
 from ...agents.schedule import next_runs
 from ...agents.workspace import DATA_FOLDER, Workspace
@@ -33,6 +34,7 @@ class AgentStatus:
     problem: str | None = None
     undelivered: Sequence[Delivery] = ()
     proposals_waiting: int = 0
+    queue: str | None = None
 
     def as_json(self) -> dict[str, Any]:
         failing = [
@@ -66,6 +68,8 @@ def overview(workspace: Workspace, now: datetime, board: Board | None = None) ->
         zone = ZoneInfo("UTC")
     troubles = [trouble for agent in agents for trouble in agent_troubles(agent, zone)]
     troubles += [trouble for group in groups for trouble in group_troubles(group)]
+    refused = Notes(workspace, "refused")
+    troubles += [Trouble("problem", why) for owner in refused if (why := refused.read(owner))]
     if full := full_disk(workspace.root / DATA_FOLDER):
         troubles.append(Trouble("problem", full))
     return {
@@ -108,4 +112,5 @@ def _status_of(standing: Standing, now: datetime) -> AgentStatus:
         standing.problem,
         standing.undelivered,
         standing.stored.proposals,
+        standing.agent and standing.agent.queue,
     )

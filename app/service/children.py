@@ -13,7 +13,7 @@ from pathlib import Path
 from typing import Any
 
 from ...core import limits
-from ...core.errors import ServiceError
+from ...core.errors import ServiceError, UsageError
 from ...flows.server.process import last_error, spawn
 from .notices import Notice
 
@@ -48,7 +48,9 @@ class Child:
         self._last_word: str | None = None
         is_tethered = program.orders is not None
         self.process = spawn(program.command, program.log, program.sockets, speaks=is_tethered)
-        threading.Thread(target=self._listen if is_tethered else self._ask, daemon=True).start()
+        watch = self._listen if is_tethered else self._ask
+        self._watcher = threading.Thread(target=watch, daemon=True)
+        self._watcher.start()
 
     @property
     def is_ready(self) -> bool:
@@ -69,6 +71,13 @@ class Child:
     @property
     def failed_by_itself(self) -> bool:
         return self._was_hung or -self.process.returncode not in _SENT_FROM_OUTSIDE
+
+    def refusal(self) -> str | None:
+        """Why it ended, if starting it again would not help."""
+        if self.process.returncode != UsageError.exit_code:
+            return None
+        self._watcher.join(5 * _MOMENT_SECONDS)  # its last word may be on its way
+        return self._last_word
 
     def ending(self) -> str:
         """How it ended, to follow its name."""

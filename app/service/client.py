@@ -31,6 +31,8 @@ class ServiceInfo:
     worker_pid: int | None = None  # None between two lives
     server_pid: int | None = None
     ready: bool = False  # both children are
+    joined_queue: str | None = None  # of `lookout worker`, which has no server and no `port`
+    joined_ui_url: str | None = None
 
     @property
     def console_url(self) -> str:
@@ -38,7 +40,7 @@ class ServiceInfo:
 
     @property
     def ui_url(self) -> str:
-        return f"http://{LOOPBACK}:{self.port}"
+        return self.joined_ui_url or f"http://{LOOPBACK}:{self.port}"
 
 
 def _info_file(workspace: Workspace) -> Path:

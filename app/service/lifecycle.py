@@ -6,6 +6,7 @@ import signal
 from collections.abc import Generator
 from contextlib import ExitStack, contextmanager
 
+from ...agents.queues import refuse_if_joined
 from ...agents.workspace import Workspace
 from ...core.errors import LookoutError, ServiceError
 from ...flows.server.home import Home, log_to
@@ -30,6 +31,7 @@ def temporary_service(workspace: Workspace) -> Generator[ServiceInfo]:
 
     It has no UI and no schedules, and other commands do not see it.
     """
+    refuse_if_joined(workspace)
     home = Home.inside(workspace.data_dir)
     wait_for_leftovers(home)
     with ExitStack() as stack:

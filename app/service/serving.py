@@ -56,6 +56,7 @@ async def serve(
         scheduling=scheduling,
         server_ready=asyncio.to_thread(wait_for_server),
         on_end=on_end,
+        joined_queue=info.joined_queue,
     ) as runtime:
         address = Address(info.console_port, info.public_url)
         health = Health(lambda: runtime.worker.polled_at, lambda: full_disk(workspace.data_dir))
@@ -88,7 +89,8 @@ async def serve(
         looking = asyncio.create_task(_tell_of_disk(workspace, on_notice))
         on_ready()
         await asyncio.wait(
-            [answering, asyncio.wrap_future(stop)], return_when=asyncio.FIRST_COMPLETED
+            [answering, runtime.ousted, asyncio.wrap_future(stop)],
+            return_when=asyncio.FIRST_COMPLETED,
         )
         looking.cancel()
         if beating:
@@ -96,6 +98,8 @@ async def serve(
     # The API goes last, so that whoever follows a run hears how it ended.
     server.should_exit = True
     await answering
+    if runtime.ousted.done():
+        raise runtime.ousted.result()
 
 
 async def _tell_of_disk(workspace: Workspace, on_notice: Callable[[Notice], None]) -> None:

@@ -8,7 +8,7 @@ from queue import SimpleQueue
 from typing import Self
 
 from ...core import limits
-from ...core.errors import ServiceError
+from ...core.errors import ServiceError, UsageError
 from ...flows.server.home import trim_log
 from .children import Child, Program
 from .notices import OWN_NAME, Notice
@@ -116,6 +116,8 @@ class Supervisor:
         self._publish()
         if self._strays and post.program.orders is not None:  # only such a one starts others
             self._strays.end(self._pids())
+        if refusal := child.refusal():
+            raise UsageError(refusal)
         if child.was_steady:
             post.failures = 0
         post.failures += child.failed_by_itself

@@ -9,11 +9,13 @@ from dataclasses import asdict
 from pathlib import Path
 
 from ...agents.workspace import Workspace
-from ...core.errors import LookoutError, ServiceError
+from ...core.errors import LookoutError, ServiceError, UsageError
 from ...flows.server.home import Home, log_to
+from ...flows.server.joining import wait_to_join
 from ...flows.server.process import wait_for_server
 from .client import ServiceInfo
 from .locks import held
+from .notices import OWN_NAME, Notice
 from .tether import Tether
 from .worker_thread import WorkerThread
 
@@ -28,11 +30,18 @@ def _outwait_restarts(port: int) -> None:
 
 def _work(tether: Tether, workspace: Workspace) -> int:
     info = ServiceInfo(**tether.orders["info"])
+
+    def wait_for_prefect() -> None:
+        if info.joined_queue:
+            wait_to_join(lambda why: tether.tell(notice=asdict(Notice(OWN_NAME, why, True))))
+        else:
+            _outwait_restarts(info.port)
+
     worker = WorkerThread(
         *(workspace, socket.socket(fileno=tether.orders["listener"]), info),
         password=tether.orders["password"],
         scheduling=True,
-        wait_for_server=lambda: _outwait_restarts(info.port),
+        wait_for_server=wait_for_prefect,
         on_notice=lambda notice: tether.tell(notice=asdict(notice)),
         on_pulse=tether.tell,
     )
@@ -48,7 +57,7 @@ def _work(tether: Tether, workspace: Workspace) -> int:
         return -signal.SIGTERM
     if isinstance(error, LookoutError):
         tether.tell(failure=str(error))
-    return 1
+    return UsageError.exit_code if isinstance(error, UsageError) else 1
 
 
 def main() -> None:

@@ -48,6 +48,10 @@ def migrate(database: Path) -> None:
     _mark(database, _THIS_RELEASE)
 
 
+def migrate_postgres() -> None:
+    asyncio.run(provide_database_interface().create_db())
+
+
 def _take_write_lock_first(
     _connection: object, _cursor: object, statement: str, parameters: Any, *_: object
 ) -> tuple[str, Any]:

@@ -12,6 +12,7 @@ from pathlib import Path
 from ...core import limits
 from ..footprint import keep_small
 from .home import Home, log_to
+from .postgres import database_url
 
 
 def _stop_with_parent() -> None:
@@ -32,11 +33,14 @@ def main(home: Home, listener: socket.socket) -> None:
         import uvicorn
 
         from .app import locked_down_app
-        from .database import begin_immediately, keep_connections_small, migrate
+        from .database import begin_immediately, keep_connections_small, migrate, migrate_postgres
 
-        migrate(home.database)
-        begin_immediately()
-        keep_connections_small()
+        if database_url():
+            migrate_postgres()
+        else:
+            migrate(home.database)
+            begin_immediately()
+            keep_connections_small()
         config = uvicorn.Config(
             locked_down_app(),
             log_config=None,

@@ -1,14 +1,16 @@
-"""Every Prefect setting that Lookout uses. None comes from the user's own Prefect set-up."""
+"""Every Prefect setting that Lookout uses. Only the way to a joined server comes from the user."""
 
 import json
 import os
 import sys
 from collections.abc import Generator
-from contextlib import chdir, contextmanager
+from contextlib import AbstractContextManager, chdir, contextmanager
 
 from ...core import limits
 from .home import Home
+from .joining import api_url
 from .ports import LOOPBACK
+from .postgres import database_url
 
 _NO_CALLS_HOME = {
     "SERVER_ANALYTICS_ENABLED": "false",
@@ -55,6 +57,11 @@ _FOR_ONE_RUN = {
     "SERVER_SERVICES_REPOSSESSOR_ENABLED": "false",
 }
 
+_TO_JOIN = (
+    *("API_KEY", "API_AUTH_STRING", "CLIENT_CUSTOM_HEADERS"),
+    *("API_SSL_CERT_FILE", "API_TLS_INSECURE_SKIP_VERIFY"),
+)
+
 # Replaces Prefect's own logging.yml, which prints to the terminal.
 _LOGGING = {
     "version": 1,
@@ -67,11 +74,10 @@ _LOGGING = {
 }
 
 
-def _variables(home: Home, port: int, temporary: bool) -> dict[str, str]:
+def own_settings(home: Home, port: int, *, temporary: bool) -> AbstractContextManager[None]:
     origin = f"http://{LOOPBACK}:{port}"
     password = home.password()
     settings = {
-        "HOME": str(home.folder),
         "API_URL": f"{origin}/api",
         "API_AUTH_STRING": password,
         "SERVER_API_AUTH_STRING": password,
@@ -83,23 +89,41 @@ def _variables(home: Home, port: int, temporary: bool) -> dict[str, str]:
         **_RETENTION,
         **(_FOR_ONE_RUN if temporary else {}),
     }
+    if url := database_url():
+        settings["SERVER_DATABASE_CONNECTION_URL"] = url
+    return _applied(home, settings)
+
+
+def joined_settings(home: Home) -> AbstractContextManager[None]:
+    settings = {
+        **{name: value for name in _TO_JOIN if (value := os.environ.get(f"PREFECT_{name}"))},
+        **_NO_CALLS_HOME,
+        "API_URL": api_url(),
+        "SERVER_EPHEMERAL_ENABLED": "false",
+        "CLIENT_SERVER_VERSION_CHECK_ENABLED": "false",  # see joining.py
+    }
+    return _applied(home, settings)
+
+
+def _variables(home: Home, settings: dict[str, str]) -> dict[str, str]:
     # A proxy must not be handed the password.
     no_proxy = os.environ.get("no_proxy") or os.environ.get("NO_PROXY")
     return {
         **{f"PREFECT_{name}": value for name, value in settings.items()},
+        "PREFECT_HOME": str(home.folder),
         "DO_NOT_TRACK": "1",
         "no_proxy": no_proxy if no_proxy == "*" else ",".join(filter(None, [no_proxy, LOOPBACK])),
     }
 
 
 @contextmanager
-def own_settings(home: Home, port: int, *, temporary: bool) -> Generator[None]:
+def _applied(home: Home, settings: dict[str, str]) -> Generator[None]:
     """Give this process and its children Lookout's settings. Prefect reads them on import."""
     if "prefect" in sys.modules:
         raise RuntimeError("Prefect was imported before Lookout could give it its settings")
     for name in [name for name in os.environ if name.upper().startswith("PREFECT_")]:
         del os.environ[name]
-    os.environ.update(_variables(home, port, temporary))
+    os.environ.update(_variables(home, settings))
     (home.folder / "logging.yml").write_text(json.dumps(_LOGGING))
     # Prefect also obeys .env, prefect.toml and pyproject.toml in the current folder.
     with chdir(home.folder):

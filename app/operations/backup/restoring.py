@@ -9,6 +9,7 @@ from datetime import UTC, datetime
 from pathlib import Path
 from tempfile import mkdtemp
 
+from ....agents.holding import mark_restored
 from ....agents.workspace import DATA_FOLDER, Workspace
 from ....core.errors import LookoutError, ServiceError, UsageError
 from ....memory import due
@@ -86,6 +87,7 @@ def _restore(workspace: Workspace, backup: Backup, agent: str | None, replace: b
         if agent:
             done.notes += rejoin(workspace, agent, stage)
         _doubt_deliveries(stage, manifest)
+        mark_restored(stage)
         os.sync()  # once for all files, before the old ones give way
         done.put_aside = _exchange(workspace, stage, in_the_way, parts)
     finally:
