@@ -10,6 +10,7 @@ from typing import Literal
 
 from ..core.errors import UsageError
 from ..core.files import write_atomically
+from ..memory.store import AgentStore
 from .names import as_folder
 from .outboxes import outbox_of
 from .routing import Owner
@@ -37,10 +38,22 @@ class Mark:
 
 
 def read_mark(data: Path) -> Mark | None:
+    """None also if the store that it stood for is gone."""
     try:
-        return Mark(**json.loads((data / MARK).read_bytes()))
+        mark = Mark(**json.loads((data / MARK).read_bytes()))
     except (FileNotFoundError, ValueError, TypeError):
         return None
+    return mark if mark.standing == "chosen" or has_store(data) else None
+
+
+def has_store(data: Path) -> bool:
+    return AgentStore(data).path.exists()
+
+
+def ensure_store(data: Path) -> None:
+    if not has_store(data):
+        with AgentStore(data).writing():
+            pass
 
 
 def mark_restored(root: Path) -> None:

@@ -20,13 +20,16 @@ from ..agents.holding import (
     Notes,
     NotHeldError,
     data_of,
+    ensure_store,
     folder_id,
+    has_store,
     read_mark,
     refuse_other_queue,
 )
 from ..agents.outboxes import owners_with
 from ..agents.routing import Owner
 from ..agents.workspace import Workspace
+from ..core.errors import StoreError
 from .pool import PAGE
 
 _PREFIX = "lookout_holder_"
@@ -118,9 +121,10 @@ class Holders:
                 await self._release(owner)
         await self._read_all()
         for owner, file in (await asyncio.to_thread(owners_with, self._workspace, MARK)).items():
-            if not self._is_held(read_mark(file.parent), self._known.get(_key(owner))):
-                async with self._turns[owner]:
-                    await self._review(owner, is_served=owner in served)
+            with suppress(StoreError, OSError):  # its runs will tell, and the others go on
+                if not self._is_held(read_mark(file.parent), self._known.get(_key(owner))):
+                    async with self._turns[owner]:
+                        await self._review(owner, is_served=owner in served)
         for owner in set(self._refused) - set(served):
             self._refused.drop(owner)
 
@@ -130,7 +134,7 @@ class Holders:
             return True
         if not may_take(mark, holder, self._folder, self.queue):
             self._note_if_left(owner, mark, holder)
-            self._refused.write(owner, refusal := _refusal(owner, mark, holder))
+            self._refused.write(owner, refusal := self._refusal(owner, holder))
             raise NotHeldError(refusal)
         await self.serve_queue()
         return await self._take(owner, mark, holder)
@@ -166,6 +170,7 @@ class Holders:
         """False if another was quicker. After a kill at any point, `may_take` still allows it."""
         data = data_of(self._workspace, owner)
         taken = Mark(mark.history if mark else uuid.uuid4().hex, self._folder)
+        await asyncio.to_thread(ensure_store, data)
         if mark is None:
             taken.write(data)
         if not await self._write(owner, taken.history, replacing=holder is not None):
@@ -214,15 +219,19 @@ class Holders:
         self._known[key] = holder
         return True
 
-
-def _refusal(owner: Owner, mark: Mark | None, holder: Holder | None) -> str:
-    where = f"at {holder.place}, on the queue `{holder.queue}`" if holder else "in another folder"
-    here = "has only an old or unrelated copy" if mark else "does not have it"
-    hold = f"lookout hold {'--group ' * (owner.kind == 'group')}{owner.name}"
-    backup = f"lookout backup{f' --agent {owner.name}' * (owner.kind == 'agent')}"
-    keep = f"`{hold}` goes on from this copy; " if mark else ""
-    return (
-        f"the history of `{owner}` was last held {where}, and this folder {here}. "
-        f"Bring it with `{backup}` there and `lookout restore` here, or put its `queue` back. "
-        f"If it is lost: {keep}`{hold} --afresh` starts a new one"
-    )
+    def _refusal(self, owner: Owner, holder: Holder | None) -> str:
+        has_copy = has_store(data_of(self._workspace, owner))
+        hold = f"lookout hold {'--group ' * (owner.kind == 'group')}{owner.name}"
+        keep = f"`{hold}` goes on from what is here, and " if has_copy else ""
+        if holder and holder.folder == self._folder:
+            what = "is not as it was left" if has_copy else "is gone"
+            cause = f"the history of `{owner}` in this folder {what}. Use `lookout restore`"
+        else:
+            where = f"at {holder.place}, on the queue `{holder.queue}`" if holder else "elsewhere"
+            here = "has only an old or unrelated copy" if has_copy else "does not have it"
+            backup = f"lookout backup{f' --agent {owner.name}' * (owner.kind == 'agent')}"
+            cause = (
+                f"the history of `{owner}` was last held {where}, and this folder {here}. "
+                f"Put its `queue` back, or use `{backup}` there and `lookout restore` here"
+            )
+        return f"{cause}. If it is lost, {keep}`{hold} --afresh` starts a new one"

@@ -5,7 +5,7 @@ from datetime import UTC, datetime
 from pathlib import Path
 from tempfile import mkdtemp
 
-from ...agents.holding import Mark, Notes, data_of, folder_id, queue_of, read_mark
+from ...agents.holding import Mark, Notes, data_of, folder_id, has_store, queue_of, read_mark
 from ...agents.routing import Owner
 from ...agents.workspace import Workspace
 from ...core.errors import UsageError
@@ -18,7 +18,7 @@ def hold(workspace: Workspace, owner: Owner, *, afresh: bool) -> Path | None:
         raise UsageError(f"lookout.yaml has no group `{owner.name}`")
     data, aside = data_of(workspace, owner), None
     with no_runs(workspace, {owner.name} if owner.kind == "agent" else set(), Waiting()):
-        if not afresh and not (data / "store.duckdb").exists():
+        if not afresh and not has_store(data):
             raise UsageError(
                 f"this folder has no history of `{owner}`; restore a backup, "
                 "or add --afresh to start a new one"

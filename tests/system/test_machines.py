@@ -10,6 +10,7 @@ import shutil
 import subprocess
 from base64 import b64encode
 from contextlib import closing, contextmanager, suppress
+from datetime import UTC, datetime, timedelta
 from pathlib import Path
 
 import httpx
@@ -20,7 +21,9 @@ from lookout.agents.holding import NotHeldError
 from lookout.agents.routing import Owner
 from lookout.agents.workspace import Workspace
 from lookout.app.service.client import service_info
+from lookout.flows.courier import Courier
 from lookout.flows.holders import Holders
+from support.delivering import deliver_to
 from support.postgres import PASSWORD, free_port, postgres
 from support.priced import price_page, watch_price
 from support.service import Service, wait_for
@@ -181,7 +184,7 @@ def test_two_workers_run_their_own_agents_and_one_is_moved(server, site, tmp_pat
             wait_for(lambda: server.deployment("later"))
             assert (server.queue_of("acme"), server.queue_of("globex")) == ("west", "west")
 
-            shutil.rmtree(west.agent_data_dir("globex"))
+            (west.agent_data_dir("globex") / "store.duckdb").unlink()
             assert "lookout hold globex --afresh" in server.outcome("globex")[1]
             assert lookout_here(west, "hold", "globex", "--afresh").returncode == 0
             assert data(west, "run", "globex")["sources"][0]["outcome"] == "baseline"
@@ -245,6 +248,31 @@ def test_a_known_holder_asks_nothing_and_a_removed_name_is_free(server, site, tm
 
     asyncio.run(scenario())
     assert south.agents_with_data() == ["Zoë"]
+
+
+def test_only_the_holder_sends_an_outbox(server, site, watcher, tmp_path_factory):
+    old, new = watcher.workspace, machine(tmp_path_factory.mktemp("move") / "new")
+    owner, file = Owner("agent", "mailer"), new.root / "mailer.zip"
+    deliver_to(old, site, {"folder": "out"}, name="mailer", queue="old")
+    watcher.now = datetime.now(UTC) - timedelta(days=1)
+    watcher.run("mailer")
+
+    async def sends(workspace, queue):
+        started = []
+        async with PrefectClient(server.env["PREFECT_API_URL"], auth_string=LOGIN) as client:
+            await (holders := Holders(client, workspace, queue)).reconcile([owner])
+            courier = Courier(workspace, None, None, holders)
+            courier.start = lambda owner, _: started.append(owner)
+            await courier.start_due()
+        return started == [owner]
+
+    assert not asyncio.run(sends(old, "another"))
+    assert asyncio.run(sends(old, "old"))
+    data(old, "backup", file, "--agent", "mailer")
+    data(new, "restore", file)
+    deliver_to(new, site, {"folder": "out"}, name="mailer", queue="new")
+    assert asyncio.run(sends(new, "new"))
+    assert not asyncio.run(sends(old, "old"))
 
 
 def test_a_wrong_password_is_named_and_not_shown(server, workspace):
