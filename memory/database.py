@@ -156,10 +156,17 @@ class Database:
     def _drafting(self) -> Generator[Path]:
         # Built aside, so that a kill half-way leaves no file that can never be opened.
         draft = self.path.with_suffix(".new")
-        for leftover in draft.parent.glob(f"{draft.name}*"):
-            leftover.unlink()
-        yield draft
-        draft.replace(self.path)
+
+        def clear() -> None:
+            for leftover in draft.parent.glob(f"{draft.name}*"):
+                leftover.unlink()
+
+        clear()
+        try:
+            yield draft
+            draft.replace(self.path)
+        finally:
+            clear()  # or a draft that filled the disk would keep it full
 
     def _missing_migrations(self, transaction: Transaction) -> list[Migration]:
         applied = set(transaction.column("SELECT name FROM migrations"))

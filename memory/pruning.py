@@ -1,5 +1,6 @@
 """Removes what has expired from one store, and gives its room back to the disk."""
 
+import shutil
 from collections.abc import Mapping
 from dataclasses import dataclass
 
@@ -8,7 +9,7 @@ from .archive import Archive
 from .database import Transaction
 from .expiry import Terms, choose
 from .horizons import Part
-from .rewriting import rewriting
+from .rewriting import compact
 from .store import AgentStore
 
 _DELETIONS = """
@@ -31,6 +32,7 @@ _OLD_DELIVERIES = """
         AND position NOT IN (
             SELECT max(position) FROM outbox WHERE status = 'sent' GROUP BY destination)
 """
+_ROOM_TO_COMPACT = 3  # times the store: the copy, and its log, which is not compressed
 _HASHES = "SELECT DISTINCT sha256 FROM snapshots WHERE rowid {} (FROM gone_snapshots)"
 
 
@@ -47,8 +49,8 @@ def prune(store: AgentStore, terms: Terms, *, dry_run: bool = False) -> Pruned:
     with store.reading() as transaction:
         counts = choose(transaction, terms)
         leaving, staying = _hashes(transaction)
-    if not dry_run and any(counts.values()):
-        with rewriting(store) as transaction:
+    if is_deleting := not dry_run and any(counts.values()):
+        with store.writing() as transaction:
             counts = choose(transaction, terms)  # a person may have saved a memory meanwhile
             leaving, staying = _hashes(transaction)
             _delete(transaction, terms, counts)
@@ -62,7 +64,14 @@ def prune(store: AgentStore, terms: Terms, *, dry_run: bool = False) -> Pruned:
     }
     if not dry_run:
         archive.discard(files)
+    # Filling the disk would fail other agents' runs. Left as it is, the store reuses its gaps.
+    if is_deleting and _has_room_to_compact(store):
+        compact(store)
     return Pruned(counts, sum(files.values()))
+
+
+def _has_room_to_compact(store: AgentStore) -> bool:
+    return shutil.disk_usage(store.folder).free > _ROOM_TO_COMPACT * store.path.stat().st_size
 
 
 def _hashes(transaction: Transaction) -> tuple[set[str], set[str]]:

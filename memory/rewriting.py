@@ -15,6 +15,10 @@ def rewriting(database: Database) -> Generator[Transaction]:
     """
     with database.writing() as transaction:
         yield transaction
+    compact(database)
+
+
+def compact(database: Database) -> None:
     with database.replacing() as (transaction, old):
         new = transaction.value("SELECT current_database()")
         transaction.execute(f"COPY FROM DATABASE {old} TO {new}")

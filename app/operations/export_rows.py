@@ -107,12 +107,20 @@ class Rows:
             try:
                 snapshot = archive.load(Version(**row))
             except StoreError as error:
+                if not self._is_kept(row["sha256"]):  # a prune or a run took it meanwhile
+                    continue
                 self.damaged.append(str(error))
                 yield described | {"file": None, "bytes": None, "error": "damaged or missing"}
                 continue
             name = f"snapshots/{row['sha256']}{_suffix(snapshot)}"
             (folder / name).write_bytes(snapshot.body)
             yield described | {"file": name, "bytes": len(snapshot.body), "error": None}
+
+    def _is_kept(self, sha256: str) -> bool:
+        with self._store.reading() as transaction:
+            return bool(
+                transaction.value("SELECT count(*) FROM snapshots WHERE sha256 = ?", sha256)
+            )
 
     def _is_barred(self, source: str) -> bool:
         return source.startswith(ID_PREFIX) and not (self._captures and source in self._quotable)

@@ -10,15 +10,18 @@ from lookout.agents.pruning import BusyError, prune_agent
 from lookout.agents.retention import in_force
 from lookout.agents.rollups import roll_up
 from lookout.agents.routing import Owner
+from lookout.app.operations.export_rows import Rows
 from lookout.app.operations.proof import snapshot_at
 from lookout.app.operations.replay import replay
 from lookout.core import limits
-from lookout.core.errors import DefinitionError, LookoutError
+from lookout.core.errors import DefinitionError, LookoutError, StoreError
 from lookout.flows.tidying import Tidier
 from lookout.memory import brains
 from lookout.memory.database import Database
+from lookout.memory.rewriting import compact
 from support.benches import Toolbox
 from support.console import Console
+from support.disks import small_disk
 from support.watching import page
 from support.workspaces import lookout_here, write_agent
 
@@ -262,3 +265,26 @@ def test_the_service_prunes_once_a_day_and_never_just_after_an_edit(shop, monkey
     assert Tidier(shop.workspace).prune_due(now + 2.1 * DAY) == ["acme"]
     shop.workspace.settings_file.unlink()
     assert Tidier(shop.workspace).prune_due(now + 4 * DAY) == []
+
+
+def test_a_disk_too_small_for_a_second_store_is_not_left_full(shop):
+    with small_disk(shop.workspace.data_dir, 48) as disk:
+        shop.see(*range(10, 18))
+        disk.fill(leaving=1_500_000)
+        assert shop.prune().removed["snapshots"] == 8 - len(shop.files()) > 0
+        disk.fill(leaving=300_000)
+        with pytest.raises(StoreError, match="No space left"):
+            compact(shop.store)  # as a purge does, whatever the room
+        assert not list(shop.store.folder.glob("store.new*"))
+        disk.make_room()
+        assert shop.see(17)[0].status == "no_change"
+
+
+def test_an_export_calls_no_snapshot_damaged_that_was_pruned_meanwhile(shop, tmp_path):
+    shop.see(*range(10, 18))
+    rows = Rows(shop.store, None, shop.watcher.now - 99 * DAY, datetime.now(UTC))
+    manifest = rows.snapshots(tmp_path)
+    next(manifest)
+    shop.prune()
+    assert [row["error"] for row in manifest] == [None] * limits.SNAPSHOTS_COMPARED
+    assert rows.damaged == []
