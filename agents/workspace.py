@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING, Self
 from ..core.errors import DefinitionError, StoreError, UsageError
 from .moves import finish_moves
 from .names import NAME_RULE, as_folder, is_valid_name
+from .unfinished_restore import UnfinishedRestore
 
 if TYPE_CHECKING:
     from filelock import BaseFileLock
@@ -34,10 +35,18 @@ class Workspace:
 
     @classmethod
     def find(cls, explicit: Path | None = None) -> Self:
+        """As `locate`, for all but a restore."""
+        workspace = cls.locate(explicit)
+        if unfinished := UnfinishedRestore.of(workspace.root):
+            raise unfinished.refusal(workspace.root)
+        return workspace
+
+    @classmethod
+    def locate(cls, explicit: Path | None = None) -> Self:
         """The folder given, else LOOKOUT_WORKSPACE, else the nearest upward with a lookout.yaml."""
         if named := explicit or os.environ.get("LOOKOUT_WORKSPACE"):
             workspace = cls(Path(named))
-            if _spellings(workspace.root, "lookout") or workspace.agent_names():
+            if _is_root(workspace.root) or workspace.agent_names():
                 return workspace
             raise UsageError(
                 f"{workspace.root} has no lookout.yaml; check "
@@ -45,7 +54,7 @@ class Workspace:
             )
         here = Path.cwd()
         for folder in (here, *here.parents):
-            if _spellings(folder, "lookout"):
+            if _is_root(folder):
                 return cls(folder)
         raise UsageError(
             "there is no lookout.yaml in this folder or above it; "
@@ -161,6 +170,10 @@ class Workspace:
 
     def _is_defined(self, name: str) -> bool:
         return bool(_spellings(self.agent_dir(name), "agent"))
+
+
+def _is_root(folder: Path) -> bool:
+    return bool(_spellings(folder, "lookout") or UnfinishedRestore.of(folder))
 
 
 def _folders(parent: Path) -> list[str]:

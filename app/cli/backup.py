@@ -90,7 +90,7 @@ def _destination() -> Workspace:
     if named := named_workspace.get() or os.environ.get("LOOKOUT_WORKSPACE"):
         return Workspace(Path(named))
     try:
-        return current_workspace()
+        return Workspace.locate()
     except UsageError:
         raise UsageError("this is no workspace; name a folder to restore into with -w") from None
 

@@ -21,7 +21,7 @@ _BROKEN = (BadZipFile, zlib.error, EOFError, NotImplementedError, ValueError, OS
 
 class Backup:
     def __init__(self, file: Path, archive: ZipFile) -> None:
-        self._file, self._archive = file, archive
+        self.file, self._archive = file, archive
         self.manifest = self._read_manifest()
         self._check_listing()
         self._check_release()
@@ -38,7 +38,7 @@ class Backup:
             file.writelines(self._checked_chunks(path))
 
     def _refusal(self, cause: str) -> LookoutError:
-        return LookoutError(f"{self._file} {cause}. Nothing was restored")
+        return LookoutError(f"{self.file} {cause}. Nothing was restored")
 
     def _chunks(self, path: str) -> Iterator[bytes]:
         """Never more than the size that the archive declares."""

@@ -10,6 +10,7 @@ from pathlib import Path
 from tempfile import mkdtemp
 
 from ....agents.holding import mark_restored
+from ....agents.unfinished_restore import NOTE, UnfinishedRestore
 from ....agents.workspace import DATA_FOLDER, Workspace
 from ....core.errors import LookoutError, ServiceError, UsageError
 from ....memory import due
@@ -69,6 +70,8 @@ def _alone(workspace: Workspace, agent: str | None) -> Generator[None]:
 
 def _restore(workspace: Workspace, backup: Backup, agent: str | None, replace: bool) -> Restored:
     manifest, root = backup.manifest, workspace.root
+    if (earlier := UnfinishedRestore.of(root)) and agent not in (None, earlier.agent):
+        raise earlier.refusal(root)
     parts = _agent_parts(workspace, manifest, agent) if agent else _whole_parts(manifest)
     # What the backup lacks goes too, or a later store would sit beside earlier ones.
     patterns = () if agent else (*WRITTEN, *FOLDERS, *GATHERED)
@@ -89,7 +92,8 @@ def _restore(workspace: Workspace, backup: Backup, agent: str | None, replace: b
         _doubt_deliveries(stage, manifest)
         mark_restored(stage)
         os.sync()  # once for all files, before the old ones give way
-        done.put_aside = _exchange(workspace, stage, in_the_way, parts)
+        note = UnfinishedRestore(str(backup.file.resolve()), agent)
+        done.put_aside = _exchange(workspace, stage, in_the_way, parts, note)
     finally:
         shutil.rmtree(stage, ignore_errors=True)
     done.notes += [
@@ -147,7 +151,11 @@ def _doubt_deliveries(stage: Path, manifest: Manifest) -> None:
 
 
 def _exchange(
-    workspace: Workspace, stage: Path, old: Sequence[str], new: Sequence[str]
+    workspace: Workspace,
+    stage: Path,
+    old: Sequence[str],
+    new: Sequence[str],
+    note: UnfinishedRestore,
 ) -> Path | None:
     """Gives the folder that now holds the old parts. If a move fails, the others are undone."""
     root, aside = workspace.root, None
@@ -157,10 +165,21 @@ def _exchange(
         aside = Path(mkdtemp(prefix=f"restore-{datetime.now(UTC):%Y%m%d-%H%M%S}-", dir=removed))
         moves += [(root / part, aside / part) for part in old]
     moves += [(stage / part, root / part) for part in new]
-    with ExitStack() as undo:
+    was_whole = not UnfinishedRestore.of(root)
+    note.write(root)
+    made: list[tuple[Path, Path]] = []
+    try:
         for source, target in moves:
             target.parent.mkdir(parents=True, exist_ok=True)
             shutil.move(source, target)
-            undo.callback(shutil.move, target, source)
-        undo.pop_all()
+            made.append((source, target))
+    except OSError:
+        if os.path.lexists(moves[len(made)][1]):  # half copied to another disk, so in the way
+            raise
+        for source, target in reversed(made):
+            shutil.move(target, source)
+        if was_whole:
+            (root / NOTE).unlink()
+        raise
+    (root / NOTE).unlink()
     return aside

@@ -266,3 +266,25 @@ def test_a_backup_larger_than_the_free_space_is_refused(workspace, file, elsewhe
     monkeypatch.setattr(shutil, "disk_usage", lambda _: SimpleNamespace(free=3))
     assert "3 free" in lookout_here(elsewhere, "restore", file).stderr
     assert not elsewhere.settings_file.exists()
+
+
+@pytest.mark.parametrize("stop", [KeyboardInterrupt, OSError])
+def test_a_restore_cut_short_leaves_no_mix_in_use(watched, watcher, file, monkeypatch, stop):
+    back_up(watched, file)
+    move = shutil.move
+
+    def move_until_settings(source, target):
+        if source.parts[-2:] == ("restoring", "lookout.yaml"):
+            raise stop
+        move(source, target)
+
+    with monkeypatch.context() as patch, pytest.raises(stop):
+        patch.setattr(shutil, "move", move_until_settings)
+        restore(watched, file, replace=True)
+    if stop is KeyboardInterrupt:  # which, like a kill, undoes nothing
+        for command in (["status"], ["prune"], ["restore", file, "--agent", "acme", "--replace"]):
+            refused = lookout_here(None, *command, cwd=watched.root)
+            assert f"restore {file} --replace" in refused.stderr
+        assert lookout_here(None, "restore", file, "--replace", cwd=watched.root).returncode == 0
+    assert lookout_here(watched, "runs").returncode == 0
+    assert watcher.run().status == "no_change"
