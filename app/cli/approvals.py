@@ -10,7 +10,7 @@ from ..operations.spelling_out import visible
 from .current import AgentName, current_workspace
 from .prompting import change_as_text
 from .tables import local_time, new_table
-from .terminal import Json, console, print_error, print_json, safe, say
+from .terminal import Json, console, print_json, print_problems, safe, say
 
 approvals = App(name="approvals")
 
@@ -38,9 +38,7 @@ def list_waiting(name: AnyAgent = None, /, *, json: Json = False) -> int:
         say("\nNext: lookout approvals show ID, then approve ID or deny ID", "dim")
     elif not problems:
         say("Nothing waits for approval.")
-    for problem in problems:
-        print_error(problem)
-    return int(bool(problems))
+    return print_problems(problems)
 
 
 @approvals.command

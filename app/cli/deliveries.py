@@ -15,7 +15,7 @@ from ..operations.troubles import stranded_fix
 from .current import current_workspace
 from .records import Limit
 from .tables import coloured, local_time, new_table
-from .terminal import Json, console, print_error, print_json, safe, say
+from .terminal import Json, console, print_json, print_problems, safe, say
 
 deliveries = App(name="deliveries")
 
@@ -26,15 +26,17 @@ Removed = Annotated[
 
 @deliveries.command(name="list")
 @deliveries.default
-def list_deliveries(name: str | None = None, /, *, limit: Limit = 50, json: Json = False) -> None:
+def list_deliveries(name: str | None = None, /, *, limit: Limit = 50, json: Json = False) -> int:
     """List every unsent delivery and the latest sent ones, newest first.
 
     Args:
         name: An agent or a group. Default: all of them.
     """
     workspace = current_workspace()
-    rows = operations.listing(workspace, owners_named(workspace, name), limit)
-    _show(workspace, rows, "Nothing has been delivered yet.", json=json)
+    problems: list[str] = []
+    rows = operations.listing(workspace, owners_named(workspace, name), limit, problems)
+    _show(workspace, rows, "" if problems else "Nothing has been delivered yet.", json=json)
+    return print_problems(problems)
 
 
 @deliveries.command
@@ -60,10 +62,8 @@ def retry(
         problems.append(
             f"{owner}: {count:,} not sent, as their target was removed. {stranded_fix(owner)}"
         )
-    _show(workspace, rows, "Nothing is waiting to be sent.", json=json)
-    for problem in problems:
-        print_error(problem)
-    return _exit_code(rows)
+    _show(workspace, rows, "" if problems else "Nothing is waiting to be sent.", json=json)
+    return max(print_problems(problems), _exit_code(rows))
 
 
 @deliveries.command
@@ -104,7 +104,7 @@ def _show(workspace: Workspace, rows: Sequence[Listed], if_none: str, *, json: b
     if json:
         return print_json(rows)
     if not rows:
-        return say(if_none)
+        return say(if_none) if if_none else None
     zone = workspace.timezone()
     table = new_table(f"written ({zone})", "from", "report", "target", "status", "attempts")
     for row in rows:

@@ -19,7 +19,7 @@ from .current import AgentName, current_workspace
 from .records import Limit
 from .running import INTERRUPTED, Progress
 from .tables import coloured, local_time, new_table
-from .terminal import Json, console, error_console, print_json, safe, say
+from .terminal import Json, console, error_console, print_json, print_problems, safe, say
 
 _REPORT_ID = re.compile(r"(?=.*\d)[0-9a-f]{4,10}|[a-f]{10}")
 
@@ -54,7 +54,7 @@ def dreams(
     dismiss: bool = False,
     limit: Limit = 20,
     json: Json = False,
-) -> None:
+) -> int | None:
     """List dreams, newest first, or show one with its diary and decisions.
 
     Args:
@@ -71,14 +71,19 @@ def dreams(
         return print_json({"dismissed": count}) if json else say(said)
     if name and dream:
         return _show(name, find_dream(workspace, name, dream), json)
-    found = recent_dreams(workspace, name, limit, flagged=flags)
-    if flags:
-        return _list_flags(found, json)
+    problems: list[str] = []
+    found = recent_dreams(workspace, name, limit, flagged=flags, problems=problems)
+    if found or json or not problems:
+        _list_flags(found, json) if flags else _list_dreams(found, name, json)
+    return print_problems(problems)
+
+
+def _list_dreams(found: list[tuple[str, DreamRecord]], name: str | None, json: bool) -> None:
     if json:
         return print_json([_as_json(*one) for one in found])
     if not found:
         return say(f"No dreams yet. Start one with `lookout dream {name or 'NAME'}`.")
-    zones = {agent: timezone_of(workspace, agent) for agent in dict(found)}
+    zones = {agent: timezone_of(current_workspace(), agent) for agent in dict(found)}
     table = new_table("Started", "Agent", "Dream", "Status", "Result")
     for agent, one in found:
         started, result = local_time(one.started, zones[agent]), safe(one.summary)

@@ -13,7 +13,7 @@ from ..operations import records
 from .current import AgentName, current_workspace
 from .showing import show_change, show_document, show_result
 from .tables import coloured, local_time, new_table
-from .terminal import Json, console, print_json, printable, safe, say
+from .terminal import Json, console, print_json, print_problems, printable, safe, say
 
 Limit = Annotated[
     int, Parameter(validator=validators.Number(gte=1, lte=10_000), help="How many to list.")
@@ -24,25 +24,30 @@ runs = App(name="runs")
 
 @runs.command(name="list")
 @runs.default
-def list_runs(name: AgentName | None = None, /, *, limit: Limit = 20, json: Json = False) -> None:
+def list_runs(name: AgentName | None = None, /, *, limit: Limit = 20, json: Json = False) -> int:
     """List past runs, newest first.
 
     Args:
         name: The agent. Default: all of them.
     """
-    workspace = current_workspace()
-    results = records.recent_runs(workspace, name, limit)
+    workspace, problems = current_workspace(), list[str]()
+    results = records.recent_runs(workspace, name, limit, problems)
     if json:
-        return print_json([result.as_json() for result in results])
-    if not results:
-        return say(f"Nothing has run yet. Start with `lookout run {name or 'NAME'}`.")
-    zone = workspace.timezone()
+        print_json([result.as_json() for result in results])
+    elif results:
+        _list_runs(results, workspace.timezone())
+    elif not problems:
+        say(f"Nothing has run yet. Start with `lookout run {name or 'NAME'}`.")
+    return print_problems(problems)
+
+
+def _list_runs(results: list[RunResult], zone: str) -> None:
     table = new_table("run", "agent", f"started ({zone})", "status", "")
     for result in results:
         started = local_time(result.record.started, zone)
         row = (result.run[:8], safe(result.agent), started, coloured(result.status))
         table.add_row(*row, safe(_summary(result)))
-    return console.print(table)
+    console.print(table)
 
 
 @runs.command

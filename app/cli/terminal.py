@@ -2,6 +2,7 @@
 
 import json
 import re
+from collections.abc import Sequence
 from datetime import date
 from pathlib import PurePath
 from typing import Annotated
@@ -38,6 +39,13 @@ def say(text: str = "", style: str = "") -> None:
 
 def print_error(message: str) -> None:
     error_console.print(Text.assemble(("error: ", "bold red"), safe(message)), soft_wrap=True)
+
+
+def print_problems(problems: Sequence[str]) -> int:
+    """Gives the exit code of a command that went on despite them."""
+    for problem in problems:
+        print_error(problem)
+    return int(bool(problems))
 
 
 def print_json(data: object) -> None:

@@ -15,6 +15,7 @@ from ...memory import proposals
 from ...memory.proposals import Proposal
 from .records import known_store
 from .standing import Standing
+from .unreadable import noted_in
 
 _SHORTEST_ID = 4
 
@@ -36,11 +37,8 @@ def waiting(workspace: Workspace, name: str | None) -> tuple[list[Held], list[st
     found: list[Held] = []
     problems: list[str] = []
     for agent in [name] if name else workspace.known_agents():
-        try:
-            with store_of(workspace, agent).reading() as transaction:
-                found += [Held(agent, one) for one in proposals.waiting(transaction)]
-        except StoreError as error:
-            problems.append(str(error))
+        with noted_in(problems), store_of(workspace, agent).reading() as transaction:
+            found += [Held(agent, one) for one in proposals.waiting(transaction)]
     return found, problems
 
 

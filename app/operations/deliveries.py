@@ -16,6 +16,7 @@ from ...core.errors import LookoutError, UsageError
 from ...memory import outbox
 from ...memory.outbox import Delivery
 from ..service.client import service_info, stream
+from .unreadable import noted_in
 
 Listed = dict[str, Any]
 
@@ -34,9 +35,11 @@ def owners_named(workspace: Workspace, name: str | None) -> list[Owner]:
     raise UsageError(f"there is no agent or group `{name}`; {fix}")
 
 
-def listing(workspace: Workspace, owners: Sequence[Owner], sent: int) -> list[Listed]:
+def listing(
+    workspace: Workspace, owners: Sequence[Owner], sent: int, problems: list[str] | None = None
+) -> list[Listed]:
     """Every unsent row and the latest `sent` others, newest first."""
-    rows = _rows(workspace, owners, sent)
+    rows = _rows(workspace, owners, sent, problems)
     done = [pair for pair in rows if pair[1].status == "sent"]
     hidden = {row.id for _, row in done[sent:]}
     return [as_listed(owner, row) for owner, row in rows if row.id not in hidden]
@@ -44,9 +47,9 @@ def listing(workspace: Workspace, owners: Sequence[Owner], sent: int) -> list[Li
 
 def retry(workspace: Workspace, owners: Sequence[Owner]) -> tuple[list[Listed], list[str]]:
     """Gives the rows that were unsent, as they now stand, and what kept any from being tried."""
-    unsent = _rows(workspace, owners, 0)
-    ready: list[Owner] = []
     problems: list[str] = []
+    unsent = _rows(workspace, owners, 0, problems)
+    ready: list[Owner] = []
     for owner in sorted({owner for owner, _ in unsent}):
         try:
             targets_of(workspace, owner)
@@ -72,12 +75,14 @@ def as_listed(owner: Owner, row: Delivery) -> Listed:
     return {"agent": None, "group": None, **owner.as_parameters(), **delivery_as_json(row)}
 
 
-def _rows(workspace: Workspace, owners: Sequence[Owner], sent: int) -> list[tuple[Owner, Delivery]]:
+def _rows(
+    workspace: Workspace, owners: Sequence[Owner], sent: int, problems: list[str] | None
+) -> list[tuple[Owner, Delivery]]:
     rows: list[tuple[Owner, Delivery]] = []
     for owner in owners:
-        with outbox_of(workspace, owner).reading() as transaction:
+        with noted_in(problems), outbox_of(workspace, owner).reading() as transaction:
             found = outbox.unsent(transaction) + outbox.last_sent(transaction, sent)
-        rows += [(owner, row) for row in found]
+            rows += [(owner, row) for row in found]
     return sorted(rows, key=lambda pair: (pair[1].created, pair[1].position), reverse=True)
 
 

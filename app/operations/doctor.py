@@ -16,11 +16,13 @@ from pydantic import BaseModel
 
 from ...agents.definition import Agent
 from ...agents.model.choice import chosen_model
+from ...agents.outboxes import outbox_of, owners_with
 from ...agents.workspace import DATA_FOLDER, Workspace
 from ...core.disk import full_disk
 from ...core.errors import DefinitionError, LookoutError
 from ...core.secrets import SecretName
 from .checking_targets import check_targets
+from .unreadable import noted_in
 
 
 @dataclass(frozen=True)
@@ -91,6 +93,14 @@ def check_strays(examined: Examined) -> Iterator[Finding]:
                 f"if it was renamed, run `lookout rename {word} NEW-NAME`; "
                 f"if it is gone, `lookout remove {word}`",
             )
+
+
+def check_stores(examined: Examined) -> Iterator[Finding]:
+    problems: list[str] = []
+    for owner in owners_with(examined.workspace, "store.duckdb"):
+        with noted_in(problems), outbox_of(examined.workspace, owner).reading():
+            pass
+    return (Finding("problem", problem) for problem in problems)
 
 
 def check_secrets(examined: Examined) -> Iterator[Finding]:
@@ -229,6 +239,7 @@ CHECKS: dict[str, Callable[[Examined], Iterator[Finding]]] = {
     "skills": check_skills,
     "skill sync": check_upstream,
     "strays": check_strays,
+    "stores": check_stores,
     "secrets": check_secrets,
     "permissions": check_permissions,
     "disk": check_disk,

@@ -14,6 +14,7 @@ from ...memory.dreams import Decision, DreamRecord, Kind
 from ...memory.feedback import Feedback, Rating
 from .records import find_report, known_store, only
 from .running import OnEvent, any_service, follow
+from .unreadable import noted_in
 
 
 @dataclass(frozen=True)
@@ -41,12 +42,17 @@ def dream_now(workspace: Workspace, name: str, *, preview: bool, on_event: OnEve
 
 
 def recent_dreams(
-    workspace: Workspace, name: str | None, count: int, *, flagged: bool = False
+    workspace: Workspace,
+    name: str | None,
+    count: int,
+    *,
+    flagged: bool = False,
+    problems: list[str] | None = None,
 ) -> list[tuple[str, DreamRecord]]:
     """Newest first, of one agent or of all."""
     found: list[tuple[str, DreamRecord]] = []
     for agent in [name] if name else workspace.agents_with_data():
-        with known_store(workspace, agent).reading() as transaction:
+        with noted_in(problems), known_store(workspace, agent).reading() as transaction:
             latest = dreams.latest(transaction, count, kind="flagged" if flagged else "all")
             found += [(agent, _as_it_stands(workspace, agent, one)) for one in latest]
     return sorted(found, key=lambda one: one[1].started, reverse=True)[:count]

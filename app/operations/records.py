@@ -18,6 +18,7 @@ from ...memory.horizons import Part
 from ...memory.runs import NoiseRecord
 from ...memory.steps import Step
 from ...memory.store import AgentStore
+from .unreadable import noted_in
 
 Found = TypeVar("Found")
 
@@ -53,7 +54,9 @@ def timezone_of(workspace: Workspace, name: str) -> str:
         return workspace.timezone()
 
 
-def recent_runs(workspace: Workspace, name: str | None, count: int) -> list[RunResult]:
+def recent_runs(
+    workspace: Workspace, name: str | None, count: int, problems: list[str]
+) -> list[RunResult]:
     """Newest first, of one agent or of all."""
     stores = {
         agent: known_store(workspace, agent) if name else store_of(workspace, agent)
@@ -61,7 +64,7 @@ def recent_runs(workspace: Workspace, name: str | None, count: int) -> list[RunR
     }
     found: list[tuple[str, runs.RunRecord]] = []
     for agent, store in stores.items():
-        with store.reading() as transaction:
+        with noted_in(problems), store.reading() as transaction:
             found += [(agent, run) for run in runs.latest(transaction, count)]
     newest = sorted(found, key=lambda one: one[1].started, reverse=True)[:count]
     results: list[RunResult] = []

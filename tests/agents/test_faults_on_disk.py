@@ -177,3 +177,18 @@ def test_a_group_and_the_console_go_on_without_a_damaged_member(workspace, site,
 
     file.write_bytes(whole)
     assert "$77" in rolled_up()
+
+
+def test_a_list_over_all_agents_goes_on_past_a_damaged_store(workspace, site, watcher):
+    watch(workspace, site, "acme", "other", report={"deliver": [{"folder": "out"}]})
+    for price in (10, 11):
+        charge(site, price)
+        watcher.run("other")
+    watcher.run()
+    store_of(workspace, "acme").path.write_bytes(b"x" * 20_000)
+    for command in ("runs", "deliveries", "deliveries retry", "dreams", "dreams --flags"):
+        done = lookout_here(workspace, *command.split(), "--json")
+        listed = {row["agent"] for row in json.loads(done.stdout)}
+        assert listed == (set() if "dreams" in command else {"other"})
+        assert (done.returncode, "acme/store.duckdb" in done.stderr) == (1, True)
+    assert "problem  stores" in lookout_here(workspace, "doctor").stdout
