@@ -5,7 +5,14 @@ import re
 from pathlib import PurePath
 from typing import Annotated, Literal, Self, get_args
 
-from pydantic import AfterValidator, ConfigDict, Field, field_validator, model_validator
+from pydantic import (
+    AfterValidator,
+    ConfigDict,
+    Field,
+    ValidationInfo,
+    field_validator,
+    model_validator,
+)
 
 from ..core import limits
 from ..core.definition import Definition
@@ -58,7 +65,7 @@ def _channel(written: str) -> str:
     return f"#{name}"
 
 
-def _webhook(written: str | SecretName) -> str | SecretName:
+def _webhook(written: str | SecretName, key: ValidationInfo) -> str | SecretName:
     if isinstance(written, SecretName):
         return written
     try:
@@ -67,7 +74,7 @@ def _webhook(written: str | SecretName) -> str | SecretName:
     except ValueError:
         pass
     raise ValueError(
-        "a webhook takes one http(s) URL with no user name in it; "
+        f"`{key.field_name}` takes one http(s) URL with no user name in it; "
         "best put the URL in .env, and write `{env: NAME}` here"
     )
 
