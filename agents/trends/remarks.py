@@ -9,26 +9,50 @@ from ...memory.evidence import Evidence
 from ...memory.past_changes import past_changes
 from .candidate import day
 from .figures import read
-from .timelines import Step, timelines
+from .timelines import Step, Timeline, timelines
 
 _ORDINALS = "second third fourth fifth sixth seventh eighth ninth tenth".split()  # noqa: SIM905
+_FIRST_LOOK = 200  # stored changes; following them is most of the cost of a run with news
 
 
 def stored_remarks(store: Database, changes: Sequence[Evidence], zone: ZoneInfo) -> dict[int, str]:
     if not any(one.is_change for one in changes):
         return {}
     with store.reading() as transaction:
+        recent = past_changes(transaction, changes, latest=_FIRST_LOOK)
+    followed = timelines(recent)
+    if len(recent) < _FIRST_LOOK or _holds_every_streak(followed, recent[0].id, changes):
+        return _remarks_on(followed, changes, zone)
+    with store.reading() as transaction:
         past = past_changes(transaction, changes)
     return remarks(past, changes, zone)
+
+
+def _holds_every_streak(
+    followed: Sequence[Timeline], first: int, changes: Sequence[Evidence]
+) -> bool:
+    """A streak that goes back to the start of its timeline may go on before it."""
+    wanted = {one.id for one in changes if one.event == "change"}
+    return all(id >= first for id in wanted) and not any(
+        step.evidence.id in wanted and step.direction and step.streak == end
+        for timeline in followed
+        for end, step in enumerate(timeline.steps, 1)
+    )
 
 
 def remarks(
     past: Sequence[Evidence], changes: Sequence[Evidence], zone: ZoneInfo
 ) -> dict[int, str]:
     """By evidence id. `past` holds `changes` too, each of which may be the net of several."""
+    return _remarks_on(timelines(past), changes, zone)
+
+
+def _remarks_on(
+    followed: Sequence[Timeline], changes: Sequence[Evidence], zone: ZoneInfo
+) -> dict[int, str]:
     wanted = {one.id: one for one in changes if one.event == "change"}
     found: dict[int, list[tuple[str, str]]] = defaultdict(list)
-    for timeline in timelines(past):
+    for timeline in followed:
         for end, step in enumerate(timeline.steps, 1):
             if step.evidence.id in wanted and step.direction and step.streak > 1:
                 streak = timeline.steps[end - step.streak : end]

@@ -217,6 +217,7 @@ def test_a_source_keeps_failing_only_over_several_days():
 
 def test_a_busy_section_crowds_no_trend_out(workspace, monkeypatch):
     monkeypatch.setattr(limits, "TREND_CHANGES_IN_REPORT", 10)
+    monkeypatch.setattr("lookout.agents.trends.remarks._FIRST_LOOK", 5)
     busy = [[(f"{n} left", f"{n + 1} left", "Stock")] for n in range(30)]
     evidence = runs([("$20", "$22")], [("$22", "$25")], *busy, [("$25", "$29")])
     store = store_of(workspace, "acme")
@@ -243,3 +244,13 @@ def test_a_roll_up_and_the_models_prompt_and_report_tell_the_trend():
     finding = Told("Pro costs more", "", "high", "", evidence[2:], ())
     account = Account("Dearer", [finding], evidence[2:], (), 0, ())
     assert THIRD in to_markdown(account.write(Digest("", ZONE, (), None, trends)))
+
+
+def test_a_first_look_at_recent_changes_tells_what_all_of_them_do(workspace, monkeypatch):
+    monkeypatch.setattr("lookout.agents.trends.remarks._FIRST_LOOK", 4)
+    evidence = edits(*(f"${n}" for n in (20, 21, 22, 23, 24, 25, 26, 19, 18, 22, 23, 24, 9)))
+    store = store_of(workspace, "acme")
+    with store.writing() as transaction:
+        stored.add(transaction, evidence)
+    for changes in (evidence, *([one] for one in evidence)):
+        assert stored_remarks(store, changes, ZONE) == remarks(evidence, changes, ZONE)
