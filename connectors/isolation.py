@@ -27,17 +27,19 @@ class TooSlowError(UnreadableError):
 
 
 class Isolation:
-    """Children start when they are first needed. A call's time starts when it gets one."""
+    """Children start on need, and end when long idle. A call's time starts when it gets one."""
 
     def __init__(
         self,
         cpu_seconds: float = limits.CHILD_CPU_SECONDS,
         memory_bytes: int = limits.CHILD_MEMORY_BYTES,
+        idle_seconds: float = limits.CHILD_IDLE_SECONDS,
     ) -> None:
+        self._idle_seconds = idle_seconds
         self._cpu_seconds = cpu_seconds
         self._memory_bytes = memory_bytes
         self._turns = asyncio.Semaphore(limits.CHILDREN)
-        self._idle: list[_Child] = []
+        self._idle: dict[_Child, asyncio.TimerHandle] = {}  # each with its retirement
         self._busy: set[_Child] = set()
 
     async def call(
@@ -62,7 +64,7 @@ class Isolation:
                 if worn:
                     child.close()
                 else:
-                    self._idle.append(child)
+                    self._keep(child)
         if ending == "out of memory":
             megabytes = self._memory_bytes // limits.MEGABYTE
             raise UnreadableError(f"reading the content needs more than {megabytes} MB of memory")
@@ -73,13 +75,25 @@ class Isolation:
     async def aclose(self) -> None:
         for child in self._busy:
             child.process.kill()  # its caller wakes, and closes it
-        while self._idle:
-            self._idle.pop().close()
+        for child in list(self._idle):
+            self._retire(child)
+
+    def _keep(self, child: "_Child") -> None:
+        loop = asyncio.get_running_loop()
+        self._idle[child] = loop.call_later(self._idle_seconds, self._retire, child)
+
+    def _retire(self, child: "_Child") -> None:
+        self._idle.pop(child).cancel()
+        child.close()
 
     def _take_child(self) -> "_Child":
-        while self._idle and self._idle[-1].process.poll() is not None:
-            self._idle.pop().close()
-        child = self._idle.pop() if self._idle else _Child(self._memory_bytes)
+        for dead in [child for child in self._idle if child.process.poll() is not None]:
+            self._retire(dead)
+        if self._idle:
+            child, retirement = self._idle.popitem()  # the last used, so that a spare one can end
+            retirement.cancel()
+        else:
+            child = _Child(self._memory_bytes)
         self._busy.add(child)
         return child
 

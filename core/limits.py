@@ -66,6 +66,7 @@ RENDER_HOLD_SECONDS = 24 * 3600  # for which content lost with a failing request
 CHILDREN = 2
 CHILD_MEMORY_BYTES = 1024 * MEGABYTE
 CHILD_KEPT_BYTES = 300 * MEGABYTE  # a child that grew past this is replaced after its call
+CHILD_IDLE_SECONDS = 120  # then it ends; an agent that runs every minute keeps its child warm
 CHILD_CPU_SECONDS = 3.0
 CHILD_CPU_SECONDS_PER_MEGABYTE = 6.0  # added for the bytes that a call is given
 CHILD_WAIT_FACTOR = 10  # a busy machine may stretch the CPU time by this much

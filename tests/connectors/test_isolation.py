@@ -4,6 +4,7 @@ import signal
 import subprocess
 import sys
 import time
+from contextlib import aclosing
 from pathlib import Path
 
 import pytest
@@ -50,6 +51,15 @@ async def pid_in(file):
 async def test_arguments_and_results_cross_whole(isolation):
     large = os.urandom(3 * limits.MEGABYTE)
     assert await isolation.call(child_jobs.echo, large, function=2) == ((large,), {"function": 2})
+
+
+async def test_an_idle_child_ends_but_never_during_a_call():
+    async with aclosing(Isolation(idle_seconds=0.05)) as isolation:
+        pid = await isolation.call(os.getpid)
+        await isolation.call(time.sleep, 0.2)
+        assert await isolation.call(os.getpid) == pid
+        await until(lambda: not is_running(pid))
+        assert await isolation.call(os.getpid) != pid
 
 
 async def test_one_warm_child_serves_calls_in_a_row_and_two_serve_a_crowd(isolation, tmp_path):

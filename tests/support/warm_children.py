@@ -25,12 +25,14 @@ class SpareChildren:
 
         def take_spare_child(isolation):
             if self._fit(isolation) and self._children and not isolation._idle:
-                isolation._idle.append(self._children.pop())
+                isolation._keep(self._children.pop())
             return take_child(isolation)
 
         async def leave_children(isolation):
             while self._fit(isolation) and isolation._idle:
-                self._children.append(isolation._idle.pop())
+                child, retirement = isolation._idle.popitem()
+                retirement.cancel()
+                self._children.append(child)
             await aclose(isolation)
 
         with patch.multiple(Isolation, _take_child=take_spare_child, aclose=leave_children):
