@@ -18,7 +18,7 @@ from ..agents.queues import DEFAULT_QUEUE, note_joined, take_over_note
 from ..agents.workspace import Workspace
 from ..connectors.isolation import Isolation
 from ..connectors.shared import Shared
-from ..connectors.web import compare
+from ..connectors.web.examining import warm_up
 from ..core import limits
 from ..core.errors import LookoutError
 from .courier import Courier
@@ -168,9 +168,8 @@ class _Definitions:
 async def _warm_up(shared: Shared) -> None:
     """Start the parsing processes while the server loads, so that the first run is quick too."""
     parse = shared.use(Isolation).call
-    pages = [b"<p>Before</p>", b"<p>After</p>"]
     with suppress(LookoutError):  # a run will meet the same fault, and report it
-        await asyncio.gather(*(parse(compare, pages, url="") for _ in range(limits.CHILDREN)))
+        await asyncio.gather(*(parse(warm_up) for _ in range(limits.CHILDREN)))
 
 
 async def _repeat(seconds: float, chore: Callable[[], Awaitable[object]]) -> None:

@@ -3,9 +3,8 @@
 from collections.abc import Iterable
 from pathlib import Path
 
-from bs4.dammit import UnicodeDammit
-
 from ...core import limits
+from ...core.decoding import decode_saved
 from ...core.errors import DefinitionError
 
 PURPOSES = {
@@ -41,5 +40,5 @@ def _read(path: Path) -> str:
             f"{path.name} is larger than {limits.PROFILE_BYTES // 1024} KB; "
             "shorten it, and move reference material to knowledge/"
         )
-    text = UnicodeDammit(content, user_encodings=["utf-8", "windows-1252"]).unicode_markup or ""
+    text = decode_saved(content)
     return "\n".join(text.splitlines()).strip()

@@ -2,9 +2,8 @@
 
 from collections.abc import Iterable, Sequence
 
-from bs4.dammit import UnicodeDammit
-
 from ...core import limits
+from ...core.decoding import decode_saved
 from ...core.errors import ToolError
 from ..model.prompt import quoted, section
 from ..reports.changes import clip
@@ -59,7 +58,7 @@ def _text(skill: Skill, name: str, most: int = limits.SKILL_READ_FILE_BYTES) -> 
         content = path.read_bytes()
     except OSError as error:
         raise ToolError(f"{quoted(name)} cannot be read ({error.strerror})") from None
-    text = UnicodeDammit(content, user_encodings=["utf-8", "windows-1252"]).unicode_markup or ""
+    text = decode_saved(content)
     if "\0" in text:
         raise ToolError(f"{quoted(name)} is not text")
     return text

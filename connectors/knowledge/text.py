@@ -4,8 +4,6 @@ import re
 from collections import Counter, defaultdict, deque
 from dataclasses import dataclass
 
-from bs4.dammit import UnicodeDammit
-
 from ...core import limits
 from ...core.errors import ToolError
 from .folder import TOO_LARGE
@@ -44,6 +42,8 @@ class Saved:
 
     @classmethod
     def decode(cls, path: str, content: bytes) -> "Saved":
+        from bs4.dammit import UnicodeDammit  # it loads the HTML parsers
+
         found = UnicodeDammit(content, user_encodings=["utf-8", "windows-1252", "latin-1"])
         raw = found.unicode_markup or ""
         if "\0" in raw or _BINARY.search(raw, 0, _SAMPLE) or raw.startswith("%PDF-"):

@@ -105,3 +105,10 @@ def whole_text(snapshot: Snapshot) -> str:
 
     url, content_type = snapshot.final_url, snapshot.content_type
     return read_page(snapshot.body, url=url, content_type=content_type, strict=True).text
+
+
+def warm_up() -> None:
+    """Loads the parsers in the process that calls it."""
+    from .comparing import compare
+
+    compare([b"<p>Before</p>", b"<p>After</p>"], url="")
