@@ -21,9 +21,14 @@ KNOWN_MIGRATIONS = {
 
 
 def applied_migrations(copy: Path) -> list[str]:
-    """Of a file that no other process has. It is neither locked nor changed."""
+    """Of a file that no other process has. It is neither locked nor changed.
+
+    Every value is read, since DuckDB checks a block's sum only then.
+    """
     try:
         with duckdb.connect(copy, read_only=True, config={"threads": 1}) as connection:
+            for (table,) in connection.execute("SHOW TABLES").fetchall():
+                connection.table(table).aggregate("max(hash(COLUMNS(*)))").fetchall()
             return [
                 name for (name,) in connection.execute("SELECT name FROM migrations").fetchall()
             ]

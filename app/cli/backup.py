@@ -124,5 +124,5 @@ def _show_left_out(manifest: Manifest) -> None:
 
 def _tell_of_damage(manifest: Manifest) -> int:
     for path, cause in manifest.damaged.items():
-        print_error(f"{path} does not open, so keep your earlier backups ({cause})")
+        print_error(f"{path} is damaged, so keep your earlier backups ({cause})")
     return 1 if manifest.damaged else 0

@@ -69,7 +69,7 @@ def recent_runs(
     newest = sorted(found, key=lambda one: one[1].started, reverse=True)[:count]
     results: list[RunResult] = []
     for agent in dict(newest):
-        with stores[agent].reading() as transaction:
+        with noted_in(problems), stores[agent].reading() as transaction:
             results += [result_of(transaction, agent, run) for of, run in newest if of == agent]
     return sorted(results, key=lambda result: result.record.started, reverse=True)
 

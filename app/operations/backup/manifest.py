@@ -40,7 +40,7 @@ class Manifest(Edition):
     only: str | None  # the agent, in a backup of one
     secrets: bool
     left_out: dict[str, str] = {}  # with the reason
-    damaged: dict[str, str] = {}  # stores that did not open, and were copied as they are
+    damaged: dict[str, str] = {}  # stores that could not be read, and were copied as they are
     migrations: dict[str, list[str]] = {}  # by store
     prefect_revision: str | None = None
     folders: list[str] = []

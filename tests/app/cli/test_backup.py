@@ -288,3 +288,20 @@ def test_a_restore_cut_short_leaves_no_mix_in_use(watched, watcher, file, monkey
         assert lookout_here(None, "restore", file, "--replace", cwd=watched.root).returncode == 0
     assert lookout_here(watched, "runs").returncode == 0
     assert watcher.run().status == "no_change"
+
+
+def test_damage_deep_in_a_store_that_still_opens_is_named(watched, file):
+    store = store_of(watched, "acme")
+    with store.writing() as transaction:
+        transaction.execute(
+            "INSERT INTO noise SELECT '', '', '', md5(range::VARCHAR), '', '' FROM range(50000)"
+        )
+    with store.reading() as transaction:
+        block = transaction.value("SELECT max(block_id) FROM pragma_storage_info('noise')")
+    with store.path.open("r+b") as damaged:
+        damaged.seek(3 * 4096 + block * 262_144 + 100)  # past the headers, and the earlier blocks
+        damaged.write(b"rot")
+    with store.reading():
+        pass
+    made = lookout_here(watched, "backup", file)
+    assert (made.returncode, STORE in made.stderr) == (1, True)
