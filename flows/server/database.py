@@ -12,7 +12,8 @@ import prefect
 from prefect.server.database import configurations, provide_database_interface
 from sqlalchemy import Engine, event
 from sqlalchemy.ext.asyncio import create_async_engine
-from sqlalchemy.pool import Pool
+from sqlalchemy.pool import Pool, QueuePool
+from sqlalchemy.util import greenlet_spawn
 
 from .revision import refuse_newer
 
@@ -20,6 +21,7 @@ from .revision import refuse_newer
 _THIS_RELEASE = zlib.crc32(prefect.__version__.encode()) >> 1
 _BEING_BUILT = -1
 _CONNECTIONS = 15  # as many as Prefect allows itself
+_QUIET_CONNECTIONS = 4
 _CACHE_KILOBYTES = 1000
 
 
@@ -82,3 +84,17 @@ def keep_connections_small() -> None:
     kept = partial(create_async_engine, pool_size=_CONNECTIONS, max_overflow=0, pool_timeout=60)
     configurations.create_async_engine = kept  # pyright: ignore[reportPrivateImportUsage]
     event.listen(Pool, "checkout", _shrink_cache)  # on "connect", Prefect's own would come later
+
+
+async def close_spare_connections() -> None:
+    """Those that a burst opened hold 1.5 MB each, and a pool never lets one go."""
+    for engine in list(configurations.ENGINES.values()):
+        pool = engine.pool
+        if (
+            isinstance(pool, QueuePool)
+            and pool.checkedin() > _QUIET_CONNECTIONS
+            and not pool.checkedout()
+        ):
+            # Replaced before anything is awaited, so that no request takes from the old one.
+            engine.sync_engine.dispose(close=False)
+            await greenlet_spawn(pool.dispose)

@@ -29,11 +29,17 @@ def main(home: Home, listener: socket.socket) -> None:
     log_to(home.server_log)
     keep_small()
     with home.database_lock():
-        gc.disable()  # start-up makes a million objects and no garbage
+        gc.disable()  # start-up makes a million objects, and one collection at its end will do
         import uvicorn
 
         from .app import locked_down_app
-        from .database import begin_immediately, keep_connections_small, migrate, migrate_postgres
+        from .database import (
+            begin_immediately,
+            close_spare_connections,
+            keep_connections_small,
+            migrate,
+            migrate_postgres,
+        )
 
         if database_url():
             migrate_postgres()
@@ -48,7 +54,9 @@ def main(home: Home, listener: socket.socket) -> None:
             lifespan="on",
             timeout_keep_alive=60,  # longer than clients keep theirs, so none is cut mid-request
             timeout_graceful_shutdown=2,
+            callback_notify=None if database_url() else close_spare_connections,  # every 30 s
         )
+        gc.collect()
         gc.freeze()
         gc.enable()
         uvicorn.Server(config).run(sockets=[listener])
