@@ -20,9 +20,10 @@ from prefect.logging.loggers import flow_run_logger
 from prefect.states import Failed
 
 from ..agents.schedule import firing_zone
+from .finding import find
 from .holders import Holders
 from .plans import Plan
-from .pool import PAGE, POOL
+from .pool import POOL
 
 logger = logging.getLogger(__name__)
 
@@ -90,12 +91,10 @@ class Deployments:
 
     async def _read_all(self) -> dict[tuple[UUID, str], DeploymentResponse]:
         ours = FlowFilter(id=FlowFilterId(any_=list(self._flow_ids.values())))
-        found: list[DeploymentResponse] = []
-        while True:
-            page = await self._client.read_deployments(flow_filter=ours, offset=len(found))
-            found += page
-            if len(page) < PAGE:
-                return {(each.flow_id, each.name): each for each in found}
+        found = await find(self._client, "/deployments/filter", flows=ours)
+        return {
+            (one.flow_id, one.name): one for one in DeploymentResponse.model_validate_list(found)
+        }
 
     async def _ensure(self, plan: Plan) -> UUID:
         async with self._changing:

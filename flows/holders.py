@@ -12,6 +12,7 @@ from typing import Any, cast
 
 from prefect.client.orchestration import PrefectClient
 from prefect.client.schemas.actions import VariableCreate, VariableUpdate
+from prefect.client.schemas.filters import VariableFilter, VariableFilterName
 from prefect.exceptions import ObjectAlreadyExists, ObjectNotFound
 
 from ..agents.holding import (
@@ -30,7 +31,7 @@ from ..agents.outboxes import owners_with
 from ..agents.routing import Owner
 from ..agents.workspace import Workspace
 from ..core.errors import StoreError
-from .pool import PAGE
+from .finding import find
 
 _PREFIX = "lookout_holder_"
 
@@ -196,15 +197,9 @@ class Holders:
         return self._known.get(key)
 
     async def _read_all(self) -> None:
-        found: list[dict[str, Any]] = []
-        wanted = {"variables": {"name": {"like_": _PREFIX}}, "limit": PAGE}
-        while True:
-            body = {**wanted, "offset": len(found)}
-            page = (await self._client.request("POST", "/variables/filter", json=body)).json()
-            found += page
-            if len(page) < PAGE:
-                self._known = {one["name"]: _as_holder(one["value"]) for one in found}
-                return
+        ours = VariableFilter(name=VariableFilterName(like_=_PREFIX))
+        found = await find(self._client, "/variables/filter", variables=ours)
+        self._known = {one["name"]: _as_holder(one["value"]) for one in found}
 
     async def _write(self, subject: Owner | str, history: str, *, replacing: bool) -> bool:
         holder = Holder(str(subject), self._folder, self._place, self.queue, history)

@@ -23,16 +23,15 @@ from prefect.client.schemas.filters import (
     WorkQueueFilter,
     WorkQueueFilterName,
 )
-from prefect.client.schemas.objects import TERMINAL_STATES, FlowRun, State, StateType
-from prefect.client.schemas.sorting import FlowRunSort
+from prefect.client.schemas.objects import TERMINAL_STATES, FlowRun, State, StateType, TaskRun
 from prefect.exceptions import ObjectAlreadyExists, ObjectNotFound
 from prefect.states import Completed, Crashed, Pending, Scheduled
 
 from ..agents.queues import DEFAULT_QUEUE
 from .backlog import due_at
+from .finding import PAGE, find
 
 POOL = "lookout"
-PAGE = 200  # the most that Prefect's API gives at once
 HEARTBEAT_SECONDS = 30
 
 _UNFINISHED = (StateType.PENDING, StateType.RUNNING, StateType.CANCELLING)
@@ -132,13 +131,14 @@ class Pool:
             await self._client.set_flow_run_state(run_id, state, force=True)
 
     async def cancelled_among(self, run_ids: Collection[UUID]) -> list[UUID]:
-        runs = await self._client.read_flow_runs(
-            flow_run_filter=FlowRunFilter(
-                id=FlowRunFilterId(any_=list(run_ids)),
-                state=_in_state(StateType.CANCELLING, StateType.CANCELLED),
-            )
+        wanted = FlowRunFilter(
+            id=FlowRunFilterId(any_=list(run_ids)),
+            state=_in_state(StateType.CANCELLING, StateType.CANCELLED),
         )
-        return [run.id for run in runs]
+        return [
+            UUID(run["id"])
+            for run in await find(self._client, "/flow_runs/filter", flow_runs=wanted)
+        ]
 
     async def crash_orphans(self) -> None:
         """End the runs that a killed service left behind. Call it before starting any."""
@@ -150,7 +150,9 @@ class Pool:
         """A kill on either side loses the events that say how a task ended."""
         state = TaskRunFilterState(type=TaskRunFilterStateType(any_=list(_UNFINISHED)))
         unfinished = TaskRunFilter(state=state)
-        tasks = await self._client.read_task_runs(task_run_filter=unfinished)
+        tasks = TaskRun.model_validate_list(
+            await find(self._client, "/task_runs/filter", task_runs=unfinished)
+        )
         if not (parents := [task.flow_run_id for task in tasks if task.flow_run_id]):
             return
         heard_by = datetime.now(UTC) - _TASK_NEWS_DELAY
@@ -167,16 +169,13 @@ class Pool:
                 await self._client.set_task_run_state(task.id, ending(message=message), force=True)
 
     async def _read_all(self, wanted: FlowRunFilter) -> list[FlowRun]:
-        runs: list[FlowRun] = []
-        while True:
-            page = await self._client.read_flow_runs(
-                flow_run_filter=wanted,
-                work_pool_filter=WorkPoolFilter(name=WorkPoolFilterName(any_=[POOL])),
-                work_queue_filter=WorkQueueFilter(name=WorkQueueFilterName(any_=[self._queue])),
-                sort=FlowRunSort.ID_DESC,
-                limit=PAGE,
-                offset=len(runs),
-            )
-            runs += page
-            if len(page) < PAGE:
-                return runs
+        pool = WorkPoolFilter(name=WorkPoolFilterName(any_=[POOL]))
+        queue = WorkQueueFilter(name=WorkQueueFilterName(any_=[self._queue]))
+        found = await find(
+            self._client,
+            "/flow_runs/filter",
+            flow_runs=wanted,
+            work_pools=pool,
+            work_pool_queues=queue,
+        )
+        return FlowRun.model_validate_list(found)

@@ -75,6 +75,10 @@ _LOGGING = {
 
 
 def own_settings(home: Home, port: int, *, temporary: bool) -> AbstractContextManager[None]:
+    return _applied(home, _variables(home, port, temporary))
+
+
+def _variables(home: Home, port: int, temporary: bool) -> dict[str, str]:
     origin = f"http://{LOOPBACK}:{port}"
     password = home.password()
     settings = {
@@ -91,7 +95,7 @@ def own_settings(home: Home, port: int, *, temporary: bool) -> AbstractContextMa
     }
     if url := database_url():
         settings["SERVER_DATABASE_CONNECTION_URL"] = url
-    return _applied(home, settings)
+    return _environment(home, settings)
 
 
 def joined_settings(home: Home) -> AbstractContextManager[None]:
@@ -102,10 +106,10 @@ def joined_settings(home: Home) -> AbstractContextManager[None]:
         "SERVER_EPHEMERAL_ENABLED": "false",
         "CLIENT_SERVER_VERSION_CHECK_ENABLED": "false",  # see joining.py
     }
-    return _applied(home, settings)
+    return _applied(home, _environment(home, settings))
 
 
-def _variables(home: Home, settings: dict[str, str]) -> dict[str, str]:
+def _environment(home: Home, settings: dict[str, str]) -> dict[str, str]:
     # A proxy must not be handed the password.
     no_proxy = os.environ.get("no_proxy") or os.environ.get("NO_PROXY")
     return {
@@ -117,13 +121,13 @@ def _variables(home: Home, settings: dict[str, str]) -> dict[str, str]:
 
 
 @contextmanager
-def _applied(home: Home, settings: dict[str, str]) -> Generator[None]:
+def _applied(home: Home, variables: dict[str, str]) -> Generator[None]:
     """Give this process and its children Lookout's settings. Prefect reads them on import."""
     if "prefect" in sys.modules:
         raise RuntimeError("Prefect was imported before Lookout could give it its settings")
     for name in [name for name in os.environ if name.upper().startswith("PREFECT_")]:
         del os.environ[name]
-    os.environ.update(_variables(home, settings))
+    os.environ.update(variables)
     (home.folder / "logging.yml").write_text(json.dumps(_LOGGING))
     # Prefect also obeys .env, prefect.toml and pyproject.toml in the current folder.
     with chdir(home.folder):
