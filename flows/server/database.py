@@ -15,6 +15,7 @@ from sqlalchemy.ext.asyncio import create_async_engine
 from sqlalchemy.pool import Pool, QueuePool
 from sqlalchemy.util import greenlet_spawn
 
+from .inline_sqlite import call_sqlite_inline
 from .revision import refuse_newer
 
 # SQLite's `user_version` says which release of Prefect last migrated the file.
@@ -66,6 +67,7 @@ def begin_immediately() -> None:
     An immediate one waits its turn. Without this, a burst of runs ends in "database is locked".
     """
     event.listen(Engine, "before_cursor_execute", _take_write_lock_first, retval=True)
+    call_sqlite_inline()
 
 
 def _shrink_cache(connection: Any, record: Any, _proxy: object) -> None:
