@@ -5,8 +5,6 @@ from collections import defaultdict
 from collections.abc import Sequence
 from contextlib import suppress
 
-import numpy as np
-
 from ..core import limits
 from ..core.errors import EmbeddingError
 from ..memory.embeddings.vectors import Matrix, OvertakenError, Vectors
@@ -44,6 +42,8 @@ async def embed_texts(context: Context, texts: Sequence[str]) -> tuple[str, Matr
     choice = chosen(context.connections.embeddings)
     if choice is None or not texts:
         return None
+    import numpy as np
+
     embedder = Embedder(context, choice)
     try:
         matrix = np.zeros((len(texts), await embedder.tested()), np.float32)

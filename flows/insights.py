@@ -8,7 +8,6 @@ from prefect import flow, get_run_logger
 from prefect.client.schemas.objects import State
 from prefect.states import Completed, Failed
 
-from ..agents.insights.refreshing import refresh
 from ..agents.run import utc_now
 from ..core.errors import LookoutError
 from .hosting import hosted
@@ -17,6 +16,8 @@ from .hosting import hosted
 @flow(name="insights", persist_result=False, result_storage=Path("unused"))
 async def refresh_insights() -> State[Any]:
     """Find the themes that recur in what all agents have captured."""
+    from ..agents.insights.refreshing import refresh  # it loads numpy
+
     try:
         async with hosted() as host:
             context = await asyncio.to_thread(host.workspace.context, host.shared, utc_now())

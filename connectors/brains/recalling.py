@@ -6,7 +6,6 @@ from ...memory import brains
 from ...memory.brains import Memory
 from ...memory.brains_corpus import BrainsCorpus
 from ...memory.store import AgentStore
-from ..searching import search
 from ..source import Context
 
 
@@ -14,6 +13,8 @@ async def recall(
     context: Context, store: AgentStore, query: str, limit: int
 ) -> list[tuple[Memory, float]]:
     """The best first, each with its score."""
+    from ..searching import search  # it loads numpy
+
     hits = await search(context, BrainsCorpus(store), query, limit)
 
     def load() -> dict[str, Memory]:

@@ -3,8 +3,6 @@
 import time
 from collections.abc import Sequence
 
-import numpy as np
-
 from ...core import limits
 from ...core.errors import EmbeddingError, RefusedTextError
 from ...memory.embeddings.local import embed_locally
@@ -79,7 +77,7 @@ class Embedder:
         except EmbeddingError as error:
             raise self._failure(str(error)) from None
 
-    async def embed_each(self, texts: Sequence[str]) -> list[Matrix | None]:
+    async def embed_each(self, texts: Sequence[str]) -> list["Matrix | None"]:
         """A vector for each passage, or None for one that a working model refuses."""
         try:
             return list(await self.embed(texts, "passage"))
@@ -115,6 +113,8 @@ def _unit_vectors(matrix: Matrix, count: int) -> Matrix:
         raise EmbeddingError("the model did not give one vector for each text")
     if matrix.shape[1] > limits.EMBEDDING_DIMENSIONS:
         raise EmbeddingError(f"a vector may have at most {limits.EMBEDDING_DIMENSIONS} dimensions")
+    import numpy as np
+
     lengths = np.linalg.norm(matrix.astype(np.float64), axis=1, keepdims=True)
     if not (np.isfinite(lengths).all() and lengths.all()):
         raise RefusedTextError("the model gave an empty vector; name another under `embeddings`")

@@ -4,8 +4,6 @@ from asyncio import to_thread
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 
-import numpy as np
-
 from ...core import limits
 from ...core.errors import EmbeddingError
 from ...memory.embeddings.vectors import Vectors
@@ -63,6 +61,8 @@ class Indexing:
         return await self._survey()
 
     async def _embed(self, batch: Sequence[tuple[bytes, Passage]]) -> None:
+        import numpy as np
+
         texts = [f"{passage.title}\n{passage.text}".strip() for _, passage in batch]
         answers = list(zip(batch, await self._embedder.embed_each(texts), strict=True))
         if made := {key: vector for (key, _), vector in answers if vector is not None}:

@@ -8,7 +8,6 @@ from ...memory import signals
 from ...memory.signal import Signal
 from ...memory.signals_corpus import SignalsCorpus
 from ...memory.store import AgentStore
-from ..searching import search
 from ..source import Context
 
 
@@ -24,6 +23,8 @@ async def recall_signals(
     context: Context, store: AgentStore, query: str, channels: Collection[str] | None, limit: int
 ) -> list[Signal]:
     """The best first. `channels` are ids; None stands for all."""
+    from ..searching import search  # it loads numpy
+
     among = None if channels is None else _KeysOf(frozenset(channels))
     keys = [hit.key for hit in await search(context, SignalsCorpus(store), query, limit, among)]
 

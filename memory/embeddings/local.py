@@ -9,8 +9,6 @@ from concurrent.futures import Future, ThreadPoolExecutor
 from pathlib import Path
 from typing import Any
 
-import numpy as np
-
 from ...core import limits
 from ...core.errors import EmbeddingError, RefusedTextError
 from .prefixes import Purpose, prefix
@@ -30,6 +28,8 @@ async def embed_locally(name: str, texts: Sequence[str], purpose: Purpose) -> Ma
         await loop.run_in_executor(_encoder, _encode, model, name, step, purpose)
         for step in _steps([texts[row] for row in order])
     ]
+    import numpy as np
+
     return np.concatenate(parts)[np.argsort(order)]
 
 

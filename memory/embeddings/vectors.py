@@ -13,16 +13,19 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 from hashlib import blake2b
 from pathlib import Path
-from typing import BinaryIO, NamedTuple
+from typing import TYPE_CHECKING, BinaryIO, NamedTuple, TypeAlias
 
-import numpy as np
 from filelock import FileLock
-from numpy.typing import NDArray
 
 from ...core.files import write_atomically
 from ..search.corpus import Corpus, Passage
 
-Matrix = NDArray[np.float32]
+# Here and in those who embed, numpy loads on first use: a service with no text to index needs none.
+if TYPE_CHECKING:
+    import numpy as np
+    from numpy.typing import NDArray
+
+Matrix: TypeAlias = "NDArray[np.float32]"
 
 _HASH_BYTES = 16
 _HEADER_BYTES = 2048
@@ -68,6 +71,8 @@ class Vectors:
 
     def load(self, model: str, start: int = 0) -> Stored:
         """The rows from `start` on."""
+        import numpy as np
+
         records, stamp = _mapped(self._path(model), start)
         return Stored(records["hash"].tolist(), np.array(records["vector"], order="C"), stamp)
 
@@ -99,6 +104,8 @@ class Vectors:
             _append(self._path(model), model, hashes, matrix)
 
     def add_failed(self, epoch: str, model: str, hashes: Sequence[bytes]) -> None:
+        import numpy as np
+
         nothing = np.empty((len(hashes), 0), np.float32)
         with self.writing(epoch):
             _append(self._path(model, ".failed"), model, hashes, nothing)
@@ -145,7 +152,9 @@ class Vectors:
         return FileLock(self.folder / "lock")
 
 
-def _record(dimensions: int) -> np.dtype[np.void]:
+def _record(dimensions: int) -> "np.dtype[np.void]":
+    import numpy as np
+
     return np.dtype([("vector", "<f4", (dimensions,)), ("hash", f"V{_HASH_BYTES}")])
 
 
@@ -173,7 +182,9 @@ def _opened(path: Path) -> Generator[tuple[BinaryIO | None, Stamp]]:
         yield file, stamp
 
 
-def _mapped(path: Path, start: int = 0) -> tuple[NDArray[np.void], Stamp]:
+def _mapped(path: Path, start: int = 0) -> tuple["NDArray[np.void]", Stamp]:
+    import numpy as np
+
     with _opened(path) as (file, stamp):
         record = _record(stamp.dimensions)
         if file is None or stamp.rows <= start:
@@ -182,6 +193,8 @@ def _mapped(path: Path, start: int = 0) -> tuple[NDArray[np.void], Stamp]:
 
 
 def _append(path: Path, model: str, hashes: Sequence[bytes], matrix: Matrix) -> None:
+    import numpy as np
+
     dimensions = matrix.shape[1]
     records = np.empty(len(hashes), _record(dimensions))
     records["vector"], records["hash"] = matrix, hashes
