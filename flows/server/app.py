@@ -1,6 +1,9 @@
 """Prefect's application, closed to other sites and kept from calling out."""
 
-from prefect.server.api import collections
+from datetime import timedelta
+from functools import partial
+
+from prefect.server.api import background_workers, collections
 from prefect.server.api.server import create_app
 from starlette.middleware.trustedhost import TrustedHostMiddleware
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
@@ -30,4 +33,7 @@ def _with_content_policy(app: ASGIApp) -> ASGIApp:
 def locked_down_app() -> ASGIApp:
     # These catalogues are fetched from GitHub. With no address, Prefect uses its bundled copy.
     collections.KNOWN_VIEWS.update(dict.fromkeys(collections.KNOWN_VIEWS, ""))
+    # Prefect would look for due chores four times a second, and has no setting for that.
+    unhurried = partial(background_workers.Worker, scheduling_resolution=timedelta(seconds=2))  # pyright: ignore[reportPrivateImportUsage]
+    background_workers.Worker = unhurried  # pyright: ignore[reportPrivateImportUsage]
     return TrustedHostMiddleware(_with_content_policy(create_app()), allowed_hosts=OWN_HOSTS)
