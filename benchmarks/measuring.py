@@ -46,6 +46,7 @@ class Memory:
 class Tree:
     def __init__(self, pid: int) -> None:
         self._root = psutil.Process(pid)
+        self._parents: dict[psutil.Process, int] = {}
 
     def processes(self) -> list[psutil.Process]:
         return [self._root, *self._root.children(recursive=True)]
@@ -56,8 +57,12 @@ class Tree:
         for process in self.processes():
             with suppress(psutil.NoSuchProcess):
                 used = process.cpu_times()
+                self._parents[process] = process.ppid()
                 seconds[process] = sum(used[:4])  # its own and its children's; not the I/O wait
         return seconds
+
+    def has_ended_under(self, child: psutil.Process, parent: psutil.Process) -> bool:
+        return self._parents.get(child) == parent.pid and not child.is_running()
 
     def cpu_seconds(self) -> float:
         return sum(self.cpu_by_process().values())

@@ -1,10 +1,11 @@
 """CPU per scheduled quiet run, beside an empty flow under Prefect's stock server and `serve()`.
 
-    python benchmarks/quiet.py FOLDER [--agents 20] [--stock-runs 10]
+    python benchmarks/quiet.py FOLDER [--runs 20]
 
 FOLDER is the one that changes.py reads. Each agent reads 10 real pages that have not changed. Both
 sides are due at the top of a minute by cron, and both count every process from then until the
-last log is stored, with nothing taken off for idling. Exits 1 when the target is missed.
+last log is stored, with nothing taken off for idling. They have as many runs as each other, so that
+idling weighs the same on each. Exits 1 when the target is missed.
 """
 
 import argparse
@@ -45,14 +46,16 @@ if __name__ == "__main__":
 """
 
 
-def cost_per_run(prefect: httpx.Client, trees: list[Tree], slot: datetime) -> tuple[float, list]:
+def cost_per_run(
+    prefect: httpx.Client, trees: list[Tree], slot: datetime, count: int
+) -> tuple[float, list]:
     # `serve()` takes runs up to ten seconds early, so both sides are counted from before that.
     sleep_until(slot, early_by=11)
     before = sum(tree.cpu_seconds() for tree in trees)
     sleep_until(slot)
     runs = ended_runs(prefect, slot)
     time.sleep(LAST_LOGS_SECONDS)
-    if not runs or any(run["state_type"] != "COMPLETED" for run in runs):
+    if len(runs) != count or any(run["state_type"] != "COMPLETED" for run in runs):
         sys.exit(f"Not every run completed: {[run['state'] for run in runs]}")
     return (sum(tree.cpu_seconds() for tree in trees) - before) / len(runs), runs
 
@@ -64,7 +67,7 @@ def ours(folder: Path, pages: Path, agents: int) -> float:
         for _ in ("baselines", "quiet"):
             slot = minute_after(20)
             write_agents(workspace, site.urls, cron_for(slot))
-            seconds, runs = cost_per_run(service.prefect, [Tree(service.process.pid)], slot)
+            seconds, runs = cost_per_run(service.prefect, [Tree(service.process.pid)], slot, agents)
     if [run["state"]["message"] for run in runs] != [QUIET] * agents:
         sys.exit(f"Not every run was quiet: {[run['state']['message'] for run in runs]}")
     return seconds
@@ -108,19 +111,18 @@ def stock(folder: Path, count: int) -> float:
         wait_for(lambda: answers(prefect), 180)
         slot = minute_after(30)
         with started("empty.py", cron_for(slot), str(count), env=env, cwd=folder) as runner:
-            return cost_per_run(prefect, [server, runner], slot)[0]
+            return cost_per_run(prefect, [server, runner], slot, count)[0]
 
 
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
     parser.add_argument("folder", type=Path)
-    parser.add_argument("--agents", type=int, default=20)
-    parser.add_argument("--stock-runs", type=int, default=10)
+    parser.add_argument("--runs", type=int, default=20)
     given = parser.parse_args()
     with TemporaryDirectory() as workspace, TemporaryDirectory() as home:
-        quiet = ours(Path(workspace), given.folder, given.agents)
+        quiet = ours(Path(workspace), given.folder, given.runs)
         print(f"{'Lookout, a quiet run':<34} {quiet:.2f} s of CPU", flush=True)
-        empty = stock(Path(home), given.stock_runs)
+        empty = stock(Path(home), given.runs)
         print(f"{'serve(), an empty flow':<34} {empty:.2f} s of CPU")
     share = quiet / empty
     return int(not verdict("share", f"{share:.0%}", f"{TARGET_SHARE:.0%}", share <= TARGET_SHARE))
