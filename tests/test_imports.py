@@ -81,3 +81,10 @@ def test_reading_a_definition_loads_nothing_heavy(workspace):
     )
     assert "pydantic" in loaded
     assert not loaded & HEAVY
+
+
+def test_the_worker_starts_without_parsers_or_numpy(tmp_path, monkeypatch):
+    monkeypatch.setenv("PREFECT_HOME", str(tmp_path))
+    loaded = packages_loaded_by("import lookout.app.service.serving, lookout.app.console.app")
+    assert "prefect" in loaded
+    assert not loaded & {"lxml", "bs4", "numpy"}
