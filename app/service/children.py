@@ -31,7 +31,7 @@ class Program:
     sockets: Sequence[int] = ()
     # A program with orders holds a `Tether`: it reads them there, and tells how it is.
     orders: Mapping[str, Any] | None = None
-    # Any other is asked: this returns once it is ready, or raises a ServiceError.
+    # Any other is asked, again and again: this returns once it answers, or raises a ServiceError.
     wait_until_ready: Callable[[], None] = lambda: None
     stop_seconds: float = limits.SERVER_STOP_SECONDS
     hang_seconds: float = limits.WORKER_HANG_SECONDS
@@ -91,7 +91,7 @@ class Child:
 
     def kill_as_hung(self) -> None:
         self._was_hung = True
-        if self._heard is not None:
+        if self._heard is not None and self.program.orders is not None:
             self.process.send_signal(signal.SIGUSR1)  # it logs where each thread stands
             time.sleep(_MOMENT_SECONDS)
         self.kill()
@@ -113,10 +113,11 @@ class Child:
         return 0 if self._heard is None else time.monotonic() - self._heard
 
     def _ask(self) -> None:
-        while self.process.returncode is None and not self._has_started:
+        while self.process.returncode is None:
             try:
                 self.program.wait_until_ready()
-                self._has_started = True
+                self._heard, self._has_started = time.monotonic(), True
+                time.sleep(limits.SERVER_PULSE_SECONDS)
             except ServiceError:
                 time.sleep(_MOMENT_SECONDS)
 

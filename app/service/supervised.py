@@ -42,6 +42,7 @@ def _server(home: Home, listener: socket.socket) -> Program:
         home.server_log,
         [listener.fileno()],
         wait_until_ready=partial(wait_for_server, port_of(listener)),
+        hang_seconds=limits.SERVER_HANG_SECONDS,
     )
 
 

@@ -3,6 +3,7 @@
 import os
 import signal
 import sys
+import threading
 
 import pytest
 
@@ -47,6 +48,16 @@ def test_a_silent_child_is_killed_and_its_stack_is_logged(tmp_path):
     with Supervisor([program(tmp_path, code, orders={}, hang_seconds=0.3)]) as supervisor:
         assert "It hung and was killed. Starting it again" in next(supervisor.notices()).message
     assert "in stuck" in (tmp_path / "it.log").read_text()
+
+
+def test_a_child_that_stops_answering_is_killed(tmp_path, monkeypatch):
+    monkeypatch.setattr(limits, "SERVER_PULSE_SECONDS", 0.01)
+    answers = threading.Semaphore(3)
+    asked = program(tmp_path, "input()", wait_until_ready=answers.acquire, hang_seconds=0.5)
+    with Supervisor([asked]) as supervisor:
+        assert list(supervisor.notices()) == []
+        assert "It hung and was killed. Starting it again" in next(supervisor.notices()).message
+    answers.release(9)
 
 
 def test_whatever_a_child_prints_its_log_stays_bounded(tmp_path, monkeypatch):
