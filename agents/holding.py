@@ -17,6 +17,7 @@ from .routing import Owner
 from .workspace import DATA_FOLDER, Workspace
 
 MARK = "holder.json"
+_FOLDER_IDS = "folder-*.id"
 
 
 class NotHeldError(UsageError):
@@ -69,7 +70,7 @@ def data_of(workspace: Workspace, owner: Owner) -> Path:
 def folder_id(workspace: Workspace) -> str:
     """It outlasts a rename. A copy of the folder has another, since its file is another."""
     # The name is the content, so that it is made in one step, even on a full disk.
-    if not (files := sorted(workspace.data_dir.glob("folder-*.id"))):
+    if not (files := sorted(workspace.data_dir.glob(_FOLDER_IDS))):
         (workspace.data_dir / f"folder-{uuid.uuid4().hex}.id").touch()
         return folder_id(workspace)
     return f"{files[0].stem}-{files[0].stat().st_ino}"
@@ -89,6 +90,20 @@ def refuse_other_queue(workspace: Workspace, owner: Owner, served: str) -> None:
             f"`{owner}` is on the queue `{queue}`, and this folder serves `{served}`. "
             f"Run it where `lookout worker --queue {queue}` is up, or change its `queue`"
         )
+
+
+def free_name(workspace: Workspace, name: str) -> None:
+    """An agent of this name may start a new history, if the last one was this folder's."""
+    owner = Owner("agent", name)
+    if any((workspace.root / DATA_FOLDER).glob(_FOLDER_IDS)):  # otherwise it never held any
+        Notes(workspace, "released").write(owner)
+    Notes(workspace, "refused").drop(owner)
+
+
+def refusals(workspace: Workspace) -> dict[Owner, str]:
+    """Why this folder last refused to work for each."""
+    notes = Notes(workspace, "refused")
+    return {owner: why for owner in notes if (why := notes.read(owner))}
 
 
 class Notes:

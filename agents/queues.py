@@ -25,6 +25,18 @@ def joined_note(workspace: Workspace) -> Path:
     return workspace.root / DATA_FOLDER / "joined"
 
 
+def served_queue(workspace: Workspace) -> str:
+    try:
+        return joined_note(workspace).read_text().strip()
+    except FileNotFoundError:
+        return DEFAULT_QUEUE
+
+
+def start_command(workspace: Workspace) -> str:
+    is_worker = joined_note(workspace).exists()
+    return f"lookout worker --queue {served_queue(workspace)}" if is_worker else "lookout up"
+
+
 def note_joined(workspace: Workspace, queue: str) -> None:
     note = joined_note(workspace)
     if not note.exists() or note.read_text() != queue:  # a restart must not need room on the disk
@@ -41,6 +53,6 @@ def refuse_if_joined(workspace: Workspace) -> None:
     if (note := joined_note(workspace)).exists():
         raise UsageError(
             "this folder is a worker's, and only the Prefect server that it joined knows which "
-            f"agents it holds. Start `lookout worker --queue {note.read_text().strip()}`; "
+            f"agents it holds. Start `{start_command(workspace)}`; "
             f"or, to leave that server for good, delete {note}"
         )

@@ -73,7 +73,11 @@ def may_take(mark: Mark | None, holder: Holder | None, folder: str, queue: str) 
 
 
 class Holders:
-    def __init__(self, client: PrefectClient, workspace: Workspace, queue: str) -> None:
+    def __init__(
+        self, client: PrefectClient, workspace: Workspace, queue: str, *, is_shared: bool = True
+    ) -> None:
+        """A database that is not shared lies in this folder, and so can name no other holder."""
+        self._is_shared = is_shared
         self._client = client
         self._workspace = workspace
         self.queue = queue
@@ -89,7 +93,7 @@ class Holders:
         holder = await self._read(self.queue)
         if holder and holder.folder == self._folder:
             return
-        if holder and not take_over:
+        if holder and self._is_shared and not take_over:
             raise NotHeldError(
                 f"the queue `{self.queue}` is served from another data folder, at {holder.place}. "
                 "Choose another queue; or, if that folder is gone, was wiped or is to be replaced, "
@@ -109,11 +113,11 @@ class Holders:
                 await self._release(owner)
                 while not await self._hold_or_refuse(owner):
                     pass  # another folder was quicker, and is now the one to ask about
-            self._refused.drop(owner)
+        self._refused.drop(owner)
 
     async def is_elsewhere(self, owner: Owner) -> bool:
         holder, mark = await self._look(owner)
-        return not may_take(mark, holder, self._folder, self.queue)
+        return not self._may_take(owner, mark, holder)
 
     async def reconcile(self, served: Collection[Owner]) -> None:
         """Learn of moves, and tell of this folder's data, also to a server that is new to it."""
@@ -133,7 +137,7 @@ class Holders:
         holder, mark = await self._look(owner)
         if self._is_held(mark, holder):
             return True
-        if not may_take(mark, holder, self._folder, self.queue):
+        if not self._may_take(owner, mark, holder):
             self._note_if_left(owner, mark, holder)
             self._refused.write(owner, refusal := self._refusal(owner, holder))
             raise NotHeldError(refusal)
@@ -145,7 +149,7 @@ class Holders:
         if mark is None:
             return
         is_untold = holder is None and mark == Mark(mark.history, self._folder)
-        if not may_take(mark, holder, self._folder, self.queue):
+        if not self._may_take(owner, mark, holder):
             self._note_if_left(owner, mark, holder)
         elif (is_served or is_untold) and await self._take(owner, mark, holder):
             self._refused.drop(owner)
@@ -156,6 +160,16 @@ class Holders:
     def _local_mark(self, owner: Owner) -> Mark | None:
         refuse_other_queue(self._workspace, owner, self.queue)
         return read_mark(data_of(self._workspace, owner))
+
+    def _may_take(self, owner: Owner, mark: Mark | None, holder: Holder | None) -> bool:
+        if self._is_shared:
+            return may_take(mark, holder, self._folder, self.queue)
+        if mark:
+            return mark.standing != "left"
+        return holder is None or has_store(data_of(self._workspace, owner))
+
+    def _is_here(self, holder: Holder) -> bool:
+        return holder.folder == self._folder or not self._is_shared
 
     def _is_held(self, mark: Mark | None, holder: Holder | None) -> bool:
         if holder is None or (holder.folder, holder.queue) != (self._folder, self.queue):
@@ -183,7 +197,7 @@ class Holders:
     async def _release(self, owner: Owner) -> None:
         """After `remove` or `rename`, the name is free for a new agent."""
         if self._released.read(owner) is not None:
-            if (holder := await self._read(owner)) and holder.folder == self._folder:
+            if (holder := await self._read(owner)) and self._is_here(holder):
                 with suppress(ObjectNotFound):
                     await self._client.delete_variable_by_name(_key(owner))
                 self._known.pop(_key(owner), None)
@@ -218,7 +232,7 @@ class Holders:
         has_copy = has_store(data_of(self._workspace, owner))
         hold = f"lookout hold {'--group ' * (owner.kind == 'group')}{owner.name}"
         keep = f"`{hold}` goes on from what is here, and " if has_copy else ""
-        if holder and holder.folder == self._folder:
+        if holder and self._is_here(holder):
             what = "is not as it was left" if has_copy else "is gone"
             cause = f"the history of `{owner}` in this folder {what}. Use `lookout restore`"
         else:

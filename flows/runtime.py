@@ -77,11 +77,11 @@ async def open_runtime(
         stack.enter_context(SyncClientContext())
         shared = await stack.enter_async_context(Shared())
         await asyncio.gather(server_ready, _warm_up(shared))
-        holders = Holders(client, workspace, joined_queue or DEFAULT_QUEUE)
         # An SQLite database is part of this folder, whichever folder it was copied from.
         is_shared = bool(joined_queue or database_url())
+        holders = Holders(client, workspace, joined_queue or DEFAULT_QUEUE, is_shared=is_shared)
         note = take_over_note(workspace)
-        await holders.serve_queue(take_over=note.exists() or not is_shared)
+        await holders.serve_queue(take_over=note.exists())
         note.unlink(missing_ok=True)
         if joined_queue:
             note_joined(workspace, joined_queue)

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from datetime import UTC, datetime
 from typing import Any
 
-from ...agents.queues import DEFAULT_QUEUE, joined_note
+from ...agents.queues import served_queue, start_command
 from ..service.client import post, service_info
 from .current import current_workspace
 from .tables import coloured, local_time, new_table
@@ -25,16 +25,14 @@ def status(*, json: Json = False) -> None:
     if service:
         say(f"The service is up. Run history: {service.ui_url}", "green")
     else:
-        start = "worker" if joined_note(workspace).exists() else "up"
-        say(
-            f"The service is down, so no schedule fires. Start it with `lookout {start}`.", "yellow"
-        )
+        start = start_command(workspace)
+        say(f"The service is down, so no schedule fires. Start it with `{start}`.", "yellow")
     if not found["agents"]:
         return say("There is no agent yet. Make one with `lookout new NAME`.")
     _show_agents(found["agents"], found["timezone"])
-    served = (service and service.joined_queue) or DEFAULT_QUEUE
+    served = served_queue(workspace)
     others = [one for one in found["agents"] if one["queue"] not in (served, None)]
-    if service and others:
+    if others:
         names = ", ".join(f"{one['name']} ({one['queue']})" for one in others)
         say(f"\nOn other queues, so not run or kept up to date here: {names}", "yellow")
     for trouble in found["troubles"]:

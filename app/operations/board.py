@@ -13,6 +13,8 @@ from dataclasses import dataclass, field
 from functools import cache
 from pathlib import Path
 
+from ...agents.holding import refusals
+from ...agents.queues import served_queue
 from ...agents.routing import Owner, check_group, is_member
 from ...agents.workspace import Workspace
 from ...core.errors import LookoutError
@@ -189,6 +191,8 @@ class _Reading:
         self._with_data = self._folders(self._data)
         self.names = sorted(self._folders(workspace.agents_dir) | self._with_data)
         self.settings = cache(workspace.settings)
+        self._refusals = refusals(workspace)
+        self._queue = served_queue(workspace)
 
     def standing(self, name: str) -> Standing | None:
         workspace, shelves = self._workspace, self._shelves
@@ -204,7 +208,9 @@ class _Reading:
             return None
         store = AgentStore(self._data / name)
         stored = _stored(shelves.stored, name, store, lambda: read_agent_store(workspace, name))
-        return Standing(name, defined, stored)
+        if defined.agent and defined.agent.queue != self._queue:
+            return Standing(name, defined, stored, other_queue=defined.agent.queue)
+        return Standing(name, defined, stored, self._refusals.get(Owner("agent", name)))
 
     def group(self, name: str, standings: Mapping[str, Standing]) -> GroupStanding:
         from ...agents.outboxes import outbox_of
@@ -214,6 +220,7 @@ class _Reading:
         store = outbox_of(self._workspace, Owner("group", name))
         stored = _stored(self._shelves.of_groups, name, store, lambda: read_stored(store))
         targets, problem = names_of(self.settings().groups[name].deliver), stored.problem
+        problem = problem or self._refusals.get(Owner("group", name))
         try:
             check_group(self._workspace, name, self.settings(), agents)
         except LookoutError as error:

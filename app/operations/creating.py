@@ -10,6 +10,7 @@ from typing import Any
 from ruamel.yaml import YAML
 
 from ...agents.definition import Agent, AgentDefinition
+from ...agents.holding import free_name
 from ...agents.loading import load_text
 from ...agents.names import check_new_name
 from ...agents.schedule import machine_timezone
@@ -114,6 +115,8 @@ def create_agent(workspace: Workspace, name: str, text: str) -> Agent:
     check_new_name(name, taken=workspace.agent_names())
     load_text(text, AgentDefinition)
     workspace.timezone()
+    if not workspace.agent_data_dir(name).exists():  # a namesake may have been deleted by hand
+        free_name(workspace, name)
     workspace.agent_dir(name).mkdir(parents=True, exist_ok=True)
     _create(workspace.agent_file(name), text)
     return workspace.agent(name)

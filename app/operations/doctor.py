@@ -15,8 +15,10 @@ from dotenv.parser import parse_stream
 from pydantic import BaseModel
 
 from ...agents.definition import Agent
+from ...agents.holding import refusals
 from ...agents.model.choice import chosen_model
 from ...agents.outboxes import outbox_of, owners_with
+from ...agents.queues import joined_note, served_queue, start_command
 from ...agents.workspace import DATA_FOLDER, Workspace
 from ...core.disk import full_disk
 from ...core.errors import DefinitionError, LookoutError
@@ -101,6 +103,17 @@ def check_stores(examined: Examined) -> Iterator[Finding]:
         with noted_in(problems), outbox_of(examined.workspace, owner).reading():
             pass
     return (Finding("problem", problem) for problem in problems)
+
+
+def check_queues(examined: Examined) -> Iterator[Finding]:
+    served = served_queue(examined.workspace)
+    is_worker = joined_note(examined.workspace).exists()
+    for agent in examined.agents:
+        if agent.queue != served:
+            message = f"{agent.name} is on the queue `{agent.queue}`, and does not run here"
+            fix = f"change its `queue`, unless `lookout worker --queue {agent.queue}` serves it"
+            yield Finding("ok", message) if is_worker else Finding("warning", message, fix)
+    yield from (Finding("problem", why) for why in refusals(examined.workspace).values())
 
 
 def check_secrets(examined: Examined) -> Iterator[Finding]:
@@ -196,7 +209,8 @@ def check_service(examined: Examined) -> Iterator[Finding]:
     if service := service_info(examined.workspace):
         yield Finding("ok", f"up, with the Prefect UI at {service.ui_url}")
     elif any(agent.schedule and not agent.paused for agent in examined.agents):
-        yield Finding("warning", "down, so no schedule fires", "start it with `lookout up`")
+        fix = f"start it with `{start_command(examined.workspace)}`"
+        yield Finding("warning", "down, so no schedule fires", fix)
     else:
         yield Finding("ok", "down, and no agent is scheduled")
 
@@ -240,6 +254,7 @@ CHECKS: dict[str, Callable[[Examined], Iterator[Finding]]] = {
     "skill sync": check_upstream,
     "strays": check_strays,
     "stores": check_stores,
+    "queues": check_queues,
     "secrets": check_secrets,
     "permissions": check_permissions,
     "disk": check_disk,

@@ -58,6 +58,7 @@ def health_of(standing: Standing) -> Health:
     candidates: list[tuple[object, Health]] = [
         (standing.state == "broken", Health("Cannot run", "bad")),
         (standing.state == "deleted", Health("Deleted", "warn")),
+        (standing.other_queue, Health("Other queue", "")),
         (ended and ended.status == "failed", Health("Run failed", "bad")),
         (any(not one.is_waiting for one in stuck), Health("Not delivered", "bad")),
         (standing.failing, Health("Source failing", "warn")),

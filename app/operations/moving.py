@@ -13,10 +13,9 @@ from filelock import Timeout
 
 from ...agents.approvals.trust import Trust
 from ...agents.dreams.locks import dream_lock
-from ...agents.holding import MARK, Notes
+from ...agents.holding import free_name
 from ...agents.moves import Move
 from ...agents.names import check_new_name
-from ...agents.routing import Owner
 from ...agents.workspace import Workspace
 from ...core import limits
 from ...core.errors import LookoutError, UsageError
@@ -91,10 +90,8 @@ def _move(
 ) -> None:
     paths = (workspace.agent_dir(name), definition_to, workspace.agent_data_dir(name), data_to)
     move = Move(*(str(path.relative_to(workspace.root)) for path in paths))
-    was_held = (workspace.agent_data_dir(name) / MARK).exists()
     replace(move, rules_to=rules_to).carry_out(workspace.root)
-    if was_held:
-        Notes(workspace, "released").write(Owner("agent", name))
+    free_name(workspace, name)
 
 
 @contextmanager

@@ -67,6 +67,8 @@ class Standing:
     name: str
     defined: Defined
     stored: Stored
+    refusal: str | None = None  # this folder does not hold its history
+    other_queue: str | None = None  # its own, where this folder serves another
 
     @property
     def agent(self) -> Agent | None:
@@ -74,12 +76,14 @@ class Standing:
 
     @property
     def problem(self) -> str | None:
-        return self.stored.problem or self.defined.problem
+        return self.stored.problem or self.defined.problem or self.refusal
 
     @property
     def state(self) -> State:
         if self.stored.problem or not self.agent:
             return "deleted" if self.defined.is_deleted and not self.stored.problem else "broken"
+        if self.refusal:
+            return "broken"
         return "paused" if self.agent.paused else "scheduled" if self.agent.schedule else "manual"
 
     @property

@@ -8,7 +8,6 @@ from typing import Any
 from zoneinfo import ZoneInfo
 
 from ...agents.definition import Agent
-from ...agents.holding import Notes
 from ...agents.results import delivery_as_json, run_as_json
 from ...agents.schedule import next_runs
 from ...agents.workspace import DATA_FOLDER, Workspace
@@ -68,8 +67,6 @@ def overview(workspace: Workspace, now: datetime, board: Board | None = None) ->
         zone = ZoneInfo("UTC")
     troubles = [trouble for agent in agents for trouble in agent_troubles(agent, zone)]
     troubles += [trouble for group in groups for trouble in group_troubles(group)]
-    refused = Notes(workspace, "refused")
-    troubles += [Trouble("problem", why) for owner in refused if (why := refused.read(owner))]
     if full := full_disk(workspace.root / DATA_FOLDER):
         troubles.append(Trouble("problem", full))
     return {

@@ -1,11 +1,14 @@
+import asyncio
 import shutil
+from types import SimpleNamespace
 
 import pytest
 
-from lookout.agents.holding import Mark, folder_id
+from lookout.agents.holding import MARK, Mark, NotHeldError, folder_id, refusals
+from lookout.agents.routing import Owner
 from lookout.agents.workspace import Workspace
 from lookout.core.errors import DefinitionError, UsageError
-from lookout.flows.holders import Holder, may_take
+from lookout.flows.holders import Holder, Holders, may_take
 from lookout.flows.plans import plans
 from lookout.flows.server.joining import api_url, ui_url
 from lookout.flows.server.postgres import database_url
@@ -40,6 +43,87 @@ def test_a_renamed_folder_is_the_same_and_a_copy_is_not(workspace, tmp_path_fact
     original, place = folder_id(workspace), tmp_path_factory.mktemp("place")
     assert folder_id(Workspace(shutil.copytree(workspace.root, place / "copy"))) != original
     assert folder_id(Workspace(workspace.root.rename(place / "renamed"))) == original
+
+
+class Variables(dict):
+    """Prefect's, without the ten seconds that its server takes to start."""
+
+    async def read_variable_by_name(self, name):
+        return SimpleNamespace(value=self[name]) if name in self else None
+
+    async def create_variable(self, variable):
+        self[variable.name] = variable.value
+
+    async def delete_variable_by_name(self, name):
+        del self[name]
+
+    update_variable = create_variable
+
+
+@pytest.fixture
+def require():
+    variables = Variables()
+
+    def require(workspace):
+        holders = Holders(variables, workspace, "default", is_shared=False)
+        asyncio.run(holders.require(Owner("agent", "acme")))
+
+    return require
+
+
+def removed_and_made_again(workspace):
+    assert lookout_here(workspace, "remove", "acme").returncode == 0
+    write_agent(workspace, "acme", {"brief": "b"})
+
+
+def deleted_by_hand_and_made_again(workspace):
+    shutil.rmtree(workspace.agent_dir("acme"))
+    shutil.rmtree(workspace.agent_data_dir("acme"))
+    assert lookout_here(workspace, "new", "acme").returncode == 0
+
+
+def without_its_mark(workspace):
+    (workspace.agent_data_dir("acme") / MARK).unlink()
+
+
+def with_data_from_elsewhere(workspace):
+    Mark("another", "elsewhere").write(workspace.agent_data_dir("acme"))
+
+
+@pytest.mark.parametrize(
+    "change",
+    [
+        removed_and_made_again,
+        deleted_by_hand_and_made_again,
+        without_its_mark,
+        with_data_from_elsewhere,
+    ],
+)
+def test_a_copied_folder_with_its_own_database_goes_on(
+    workspace, tmp_path_factory, require, change
+):
+    write_agent(workspace, "acme", {"brief": "b"})
+    require(workspace)
+    copy = Workspace(shutil.copytree(workspace.root, tmp_path_factory.mktemp("place") / "copy"))
+    change(copy)
+    require(copy)
+    assert copy.agents_with_data() == ["acme"]
+
+
+def test_wiped_data_is_refused_in_sight_until_it_is_back(workspace, require):
+    write_agent(workspace, "acme", {"brief": "b"})
+    write_agent(workspace, "far", {"brief": "b", "queue": "west"})
+    require(workspace)
+    data = workspace.agent_data_dir("acme")
+    aside = data.rename(workspace.root / "aside")
+    with pytest.raises(NotHeldError, match="in this folder is gone"):
+        require(workspace)
+    for command in ("status", "doctor"):
+        words = lookout_here(workspace, command).stdout
+        assert "is gone" in words and "west" in words
+    aside.rename(data)
+    require(workspace)
+    assert not refusals(workspace)
 
 
 def test_each_queue_has_its_own_deployments(workspace):

@@ -9,7 +9,7 @@ from datetime import UTC, datetime
 from pathlib import Path
 from tempfile import mkdtemp
 
-from ....agents.holding import mark_restored
+from ....agents.holding import Notes, mark_restored
 from ....agents.unfinished_restore import NOTE, UnfinishedRestore
 from ....agents.workspace import DATA_FOLDER, Workspace
 from ....core.errors import LookoutError, ServiceError, UsageError
@@ -96,6 +96,10 @@ def _restore(workspace: Workspace, backup: Backup, agent: str | None, replace: b
         done.put_aside = _exchange(workspace, stage, in_the_way, parts, note)
     finally:
         shutil.rmtree(stage, ignore_errors=True)
+    refused = Notes(workspace, "refused")
+    for owner in list(refused):
+        if agent is None or (owner.kind, owner.name) == ("agent", agent):
+            refused.drop(owner)
     done.notes += [
         f"{path} was already damaged when the backup was made; use an earlier one."
         for path in manifest.damaged

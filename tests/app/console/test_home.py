@@ -2,6 +2,8 @@
 
 import shutil
 
+from lookout.agents.holding import Notes
+from lookout.agents.routing import Owner
 from lookout.core import limits
 from support.delivering import deliver_to, rows, run_and_send
 from support.priced import price_page, watch_price
@@ -20,6 +22,16 @@ def listed(answer):
 
 def test_an_empty_workspace_leads_to_the_first_agent(console):
     assert console.client.get("/", follow_redirects=False).headers["location"] == "/new"
+
+
+def test_a_refused_agent_and_one_on_another_queue_do_not_look_well(console, workspace):
+    write_agent(workspace, "acme", {"brief": "b"})
+    write_agent(workspace, "far", {"brief": "b", "queue": "west", "schedule": "0 9 * * *"})
+    Notes(workspace, "refused").write(Owner("agent", "acme"), "its history is gone")
+    home = console.get("/")
+    assert texts(home, "//*[@class='health']") == ["Cannot run", "Other queue"]
+    assert "history is gone" in home.words and "on the queue west" in home.words
+    assert "lookout worker --queue west" in console.get("/agents/far").words
 
 
 def test_trouble_comes_first_and_each_count_leads_to_its_agents(console, workspace, site, watcher):
