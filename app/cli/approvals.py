@@ -69,7 +69,12 @@ def approve(proposal: Id, /, *, always: bool = False, json: Json = False) -> Non
     outcome = operations.approve(workspace, held, datetime.now(UTC), always=always)
     if json:
         return print_json(held.as_json() | {"status": "applied", "outcome": outcome})
-    return say(f"Applied {one.id}: {visible(one.summary)}", "green")
+    say(f"Applied {one.id}: {visible(one.summary)}", "green")
+    if outcome and not one.prepared:  # only its answer tells whether a call worked
+        console.print(change_as_text(outcome), soft_wrap=True)
+    if always:
+        say(f"From now on, {held.agent} may use `{visible(one.grant_name)}` without asking.")
+    return None
 
 
 @approvals.command

@@ -250,8 +250,16 @@ def test_after_withheld_text_even_a_low_risk_write_waits_with_its_arguments(
         assert "waits" in shift.call("note", text="after", tags=("deal",))
     [proposal] = shift.gate.waiting()
     assert noting == [("before", ())]
-    assert [command("approvals", "approve", proposal.id)[0] for _ in range(2)] == [0, 1]
+    first, second = (command("approvals", "approve", proposal.id) for _ in range(2))
+    assert (first[0], second[0]) == (0, 1)
+    assert "│ Noted." in first[1]
     assert noting[1:] == [("after", ("deal",))]
+
+
+def test_approving_for_always_writes_a_rule_and_says_so(workspace, command):
+    code, said = command("approvals", "approve", Shift(workspace).propose(), "--always")
+    assert code == 0 and "acme may use `knowledge_edit` without asking" in said
+    assert Trust(workspace.root).rule("acme", "knowledge_edit", datetime.now(UTC)) == "allow"
 
 
 def test_a_call_whose_approval_was_cut_short_is_not_tried_again(workspace, noting, command):
