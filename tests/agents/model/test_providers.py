@@ -59,6 +59,19 @@ def test_off_is_read_in_any_spelling(workspace, written):
     assert chosen_model(workspace.agent("acme").model, "openai:gpt-4o") is None
 
 
+def test_doctor_names_the_missing_keys_of_models_for_dreams_and_skills(workspace):
+    def keyed(name):
+        return {"name": "big", "base_url": "http://127.0.0.1:1/v1", "key": {"env": name}}
+
+    workspace.settings_file.write_text("model: ollama:qwen3\n")
+    models = {"dreams": {"model": keyed("DREAM_KEY")}, "skill_models": [keyed("SKILL_KEY")]}
+    write_agent(workspace, "acme", {"brief": "Prices", **models})
+    _, dreams, skills = examine_models(workspace, [workspace.agent("acme")])
+    assert "DREAM_KEY is not set" in dreams.message and "SKILL_KEY is not set" in skills.message
+    workspace.env_file.write_text("DREAM_KEY=k\nSKILL_KEY=k\n")
+    assert [one.status for one in examine_models(workspace, [workspace.agent("acme")])] == ["ok"]
+
+
 def test_doctor_names_a_missing_key(workspace, monkeypatch):
     monkeypatch.delenv("ANTHROPIC_API_KEY", raising=False)
     workspace.settings_file.write_text("model: anthropic:claude\n")
