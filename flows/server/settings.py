@@ -4,7 +4,8 @@ import json
 import os
 import sys
 from collections.abc import Generator
-from contextlib import AbstractContextManager, chdir, contextmanager
+from contextlib import AbstractContextManager, contextmanager, suppress
+from pathlib import Path
 
 from ...core import limits
 from .home import Home
@@ -130,5 +131,10 @@ def _applied(home: Home, variables: dict[str, str]) -> Generator[None]:
     os.environ.update(variables)
     (home.folder / "logging.yml").write_text(json.dumps(_LOGGING))
     # Prefect also obeys .env, prefect.toml and pyproject.toml in the current folder.
-    with chdir(home.folder):
+    before = Path.cwd()
+    os.chdir(home.folder)
+    try:
         yield
+    finally:
+        with suppress(OSError):  # as when `runuser` was typed in root's home
+            os.chdir(before)
