@@ -18,7 +18,7 @@ _LEFT_OUT_SHOWN = 10
 
 
 def backup(
-    file: Path | None = None,
+    file: str = ".",
     /,
     *,
     agent: str | None = None,
@@ -28,19 +28,18 @@ def backup(
     """Write the workspace, or one agent, to a ZIP file. The service may be up.
 
     Args:
-        file: A new file, or a folder to put one in. Default: lookout-backup-TIME.zip, here.
+        file: A new file, or a folder in which to put lookout-backup-TIME.zip.
         agent: Only this agent: its definition, data and trust rules.
         secrets: Include .env and the console's password.
     """
-    if file is None or file.is_dir():
-        file = (
-            file or Path()
-        ) / f"{agent or 'lookout'}-backup-{datetime.now(UTC):%Y%m%d-%H%M%S}.zip"
-    manifest = back_up(current_workspace(), file, agent=agent, secrets=secrets)
+    path = Path(file)
+    if file.endswith("/") or path.is_dir():  # a Path drops the slash that says "folder"
+        path /= f"{agent or 'lookout'}-backup-{datetime.now(UTC):%Y%m%d-%H%M%S}.zip"
+    manifest = back_up(current_workspace(), path, agent=agent, secrets=secrets)
     if json:
-        print_json(_summary(file, manifest))
+        print_json(_summary(path, manifest))
     else:
-        say(f"Wrote {file}: {_contents(manifest)}, {file.stat().st_size / 1e6:,.1f} MB.", "bold")
+        say(f"Wrote {path}: {_contents(manifest)}, {path.stat().st_size / 1e6:,.1f} MB.", "bold")
         _show_left_out(manifest)
     return _tell_of_damage(manifest)
 

@@ -54,6 +54,11 @@ def watched(workspace, site, watcher):
     return workspace
 
 
+def test_a_closing_slash_names_a_folder_even_if_it_is_new(workspace, tmp_path):
+    assert lookout_here(workspace, "backup", f"{tmp_path}/backups/").returncode == 0
+    assert len(list((tmp_path / "backups").glob("lookout-backup-*.zip"))) == 1
+
+
 def test_a_restored_workspace_goes_on_and_secrets_stay_out(watched, site, file, elsewhere):
     watched.env_file.write_text("KEY=opal-heron\n")
     (watched.root / "knowledge/empty").mkdir(parents=True)
