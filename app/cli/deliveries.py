@@ -62,7 +62,10 @@ def retry(
         problems.append(
             f"{owner}: {count:,} not sent, as their target was removed. {stranded_fix(owner)}"
         )
-    _show(workspace, rows, "" if problems else "Nothing is waiting to be sent.", json=json)
+    if_none = (
+        "Done: that target already has what was missed." if to else "Nothing is waiting to be sent."
+    )
+    _show(workspace, rows, "" if problems else if_none, json=json)
     return max(print_problems(problems), _exit_code(rows))
 
 

@@ -5,6 +5,8 @@ from lookout.app.cli.showing import show_deliveries
 from lookout.memory import outbox
 from lookout.memory.store import AgentStore
 from support.delivering import deliver_to, rows
+from support.slack import FakeSlack
+from support.slack_posting import enable_posting, posts
 
 
 @pytest.fixture
@@ -35,6 +37,20 @@ def test_what_a_removed_target_missed_is_told_of_and_goes_only_where_asked(
     assert [(row["target"], row["status"]) for row in rows(workspace)] == [("folder news", "sent")]
     assert command("deliveries", "retry")[0] == 0
     assert "failed" not in command("status")[1]
+
+
+def test_readdressing_to_a_channel_that_has_the_report_says_so(workspace, site, watcher, command):
+    with enable_posting(FakeSlack()) as slack:
+        slack.connect(workspace)
+        slack.add_channel("news")
+        deliver_to(workspace, site, {"slack": "#nwes"}, {"slack": "#news"})
+        watcher.run()
+        command("deliveries", "retry")
+        before = len(posts(slack, "news"))
+        deliver_to(workspace, site, {"slack": "#news"})
+        code, printed = command("deliveries", "retry", "acme", "--to", "news")
+        assert (code, "already has" in printed) == (0, True)
+        assert len(posts(slack, "news")) == before
 
 
 def test_a_waiting_delivery_is_promised_no_service_that_may_be_down(
