@@ -12,6 +12,8 @@ from ..memory.proposals import Proposal
 from .reports.account import Account, counted, remark
 from .reports.digest import Digest
 
+NO_ANSWER = Document("No answer", (remark("The model gave no finding that passed the checks."),))
+
 
 @dataclass(frozen=True)
 class Draft:

@@ -27,7 +27,7 @@ from .model.work import Work
 from .observing import Observation
 from .outboxes import Dispatch, new_report_id, report_entries
 from .reading import commit, observe_sources
-from .reporting import Draft
+from .reporting import NO_ANSWER, Draft
 from .reports.digest import Digest
 from .results import Report, RunResult, SourceResult
 from .routing import agent_targets
@@ -155,6 +155,8 @@ class Run:
         draft = Draft(self._name, digest, (), await work.do())
         draft = replace(draft, waiting=await asyncio.to_thread(work.gate.waiting))
         report = await self._report(report_id, draft)
+        if draft.is_silent(self._record.id):  # "Nothing changed" would pass for an answer
+            report = replace(report, document=NO_ANSWER)
 
         def store() -> None:
             status = "partial" if self._servers_down else "success"

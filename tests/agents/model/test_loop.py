@@ -272,6 +272,11 @@ def test_a_question_settles_nothing_sends_nothing_and_stands_in_for_no_run(acme,
         assert evidence.pending(transaction)
 
 
+def test_a_question_left_unanswered_is_not_told_that_nothing_changed(acme, model):
+    acme.start()
+    assert _ask(acme.watcher, "Did the price change?").title == "No answer"
+
+
 def test_an_agent_can_do_without_the_workspaces_model(acme, model):
     acme.start(model="off")
     assert (acme.run().report.written_by, model.requests) == ("digest", [])
