@@ -156,7 +156,8 @@ def test_two_workers_run_their_own_agents_and_one_is_moved(server, site, tmp_pat
             assert ending == "FAILED"
             assert str(east.root) in message and "lookout backup --agent acme" in message
             assert "lookout restore" in refusal(west, "run", "acme")
-            assert message in [one["message"] for one in data(west, "status")["troubles"]]
+            told = [one["message"] for one in data(west, "status")["troubles"]]
+            assert f"acme: {message}" in told
             assert west.agents_with_data() == ["globex"]
 
         assert "lookout worker --queue west" in refusal(west, "run", "acme")
