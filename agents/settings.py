@@ -1,6 +1,5 @@
 """lookout.yaml: what holds for a whole workspace."""
 
-
 from pydantic import Field
 
 from ..connectors.connections import Connections

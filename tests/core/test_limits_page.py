@@ -8,7 +8,11 @@ FIGURE = re.compile(r"(\d[\d,]*(?:\.\d+)?)(?: (million|[KMGT]B|minute|hour|day))
 # A unit may be decimal or binary, and a constant may count in that unit or in bytes or seconds.
 SCALES = {
     **{f"{prefix}B": (1, 1000**power, 1024**power) for power, prefix in enumerate("KMGT", 1)},
-    "": (1,), "million": (10**6,), "minute": (1, 60), "hour": (3600,), "day": (1, 86_400),
+    "": (1,),
+    "million": (10**6,),
+    "minute": (1, 60),
+    "hour": (3600,),
+    "day": (1, 86_400),
 }
 
 

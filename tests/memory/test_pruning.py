@@ -67,7 +67,10 @@ class History:
             self._archive.keep(snapshot)
             rows["snapshots"].append(Version(source, run, when, snapshot.sha256, "", "", True))
             found = Evidence(
-                id=len(rows["evidence"]) + 1, run=run, seen=when, report=report,
+                id=len(rows["evidence"]) + 1,
+                run=run,
+                seen=when,
+                report=report,
                 **dict.fromkeys(("source", "label", "link"), source),
                 event="baseline" if is_first else "change",
                 settled=bool(report) or happens(0.5),
@@ -83,7 +86,9 @@ class History:
             rows["outbox"].append(
                 outbox.Delivery(
                     **dict.fromkeys(("id", "report", "target"), report),
-                    created=when, due=when, position=len(rows["outbox"]),
+                    created=when,
+                    due=when,
+                    position=len(rows["outbox"]),
                     purpose="report",
                     destination="mail",
                     status=self._chance.choice(["pending", "failed"]) if is_unsent else "sent",
