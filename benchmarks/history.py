@@ -66,7 +66,7 @@ UP = [
 ]
 LEFT_OUT = {
     "demo init new import diff up worker health": "they open no agent's history",
-    "rename remove": "they move one folder, whatever it holds",
+    "rename remove hold": "they move or mark one folder, whatever it holds",
     "ask": "it needs a model; its tools are timed here",
     "backup restore prune": "the whole history is their work, as it is of a full `export`, "
     "`brains export`, `embeddings reindex` and each `purge`",
