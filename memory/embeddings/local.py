@@ -1,6 +1,7 @@
 """A sentence-transformers model on this machine. A process loads each one once."""
 
 import asyncio
+import gc
 import logging
 import os
 import threading
@@ -66,7 +67,9 @@ def _is_folder(name: str) -> bool:
 def _load_into(future: Future[Any], name: str) -> None:
     try:
         with _loading:
-            future.set_result(load(name))
+            model = load(name)
+        gc.freeze()  # or each full collection would stop all threads to walk torch's objects
+        future.set_result(model)
     except Exception as error:  # three libraries, each with errors of its own
         cause = str(error).strip().partition("\n")[0].rstrip(".") or type(error).__name__
         fix = "check `embeddings.model` in lookout.yaml"
