@@ -3,7 +3,7 @@
 import re
 from urllib.parse import unquote
 
-from ...connectors.web.keys import SECRET_NAME
+from ...connectors.web.keys import SECRET_NAME, UUID
 
 _NAME = re.compile(r"[?&;#]([\w.\[\]-]{1,100})=[^&;#]")
 _NAMED_SEGMENT = re.compile(
@@ -11,7 +11,6 @@ _NAMED_SEGMENT = re.compile(
     re.IGNORECASE,
 )
 _LOGIN = re.compile(r"//[^/\s]{1,200}@")
-_UUID = re.compile(r"[\da-f]{8}(?:-[\da-f]{4}){3}-[\da-f]{12}", re.IGNORECASE)
 _WORD = re.compile(r"[A-Za-z0-9]{16,}")
 _JOINED_WORDS = re.compile(r"[\w-]{20,}", re.ASCII)
 _DIGIT_THEN_LETTER = re.compile(r"\d[A-Za-z]")
@@ -23,7 +22,7 @@ def holds_a_key(text: str) -> bool:
     text = unquote(unquote(text))  # one URL may hold another
     return (
         any(map(SECRET_NAME.search, _NAME.findall(text)))
-        or any(pattern.search(text) for pattern in (_NAMED_SEGMENT, _LOGIN, _UUID))
+        or any(pattern.search(text) for pattern in (_NAMED_SEGMENT, _LOGIN, UUID))
         or any(map(_is_random, _WORD.findall(text)))
         or any(map(_is_base64, _JOINED_WORDS.findall(text)))
     )

@@ -10,6 +10,7 @@ from urllib.parse import unquote, unquote_plus
 
 HIDDEN = "•••"
 PARAMETER = re.compile(r"[?&;#]([^=&;#?\s]+)=([^&;#\s]+)")
+UUID = re.compile(r"[\da-f]{8}(?:-[\da-f]{4}){3}-[\da-f]{12}", re.I)
 
 _NAMES_A_KEY = re.compile(
     r"(token|secret|passw(or)?d|pwd|signature|credentials?|jwt|authorization"

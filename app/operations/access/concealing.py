@@ -3,11 +3,10 @@
 import re
 from urllib.parse import unquote
 
-from ....connectors.web.keys import HIDDEN, PARAMETER, masked, spellings_of_keys
+from ....connectors.web.keys import HIDDEN, PARAMETER, UUID, masked, spellings_of_keys
 
 _NAME_OF_KEY = re.compile(r"key|token|secret|sig|pass|pwd|auth(?!or\b)|code|session|cred|jwt", re.I)
 _RANDOM = re.compile(r"(?<![A-Za-z\d])(?=[A-Za-z]*\d)(?=\d*[A-Za-z])[A-Za-z\d]{20,}")
-_UUID = re.compile(r"[\da-f]{8}(?:-[\da-f]{4}){3}-[\da-f]{12}", re.I)
 _TYPED_SECRET = re.compile(
     r"(?<![^/?#\s])[^/?#\s:]*+:[^/?#\s]*@|\b(?:xox[a-z]-|xapp-|ntn_|secret_)[\w-]{8,}"
 )
@@ -16,7 +15,7 @@ _SHORTEST_KEY = 6  # anything shorter could be an ordinary word of a page
 
 def keys_in(address: str) -> list[str]:
     named = [value for name, value in PARAMETER.findall(address) if _NAME_OF_KEY.search(name)]
-    return [*named, *spellings_of_keys(address), *_RANDOM.findall(address), *_UUID.findall(address)]
+    return [*named, *spellings_of_keys(address), *_RANDOM.findall(address), *UUID.findall(address)]
 
 
 def without_keys(address: str) -> str:
@@ -24,7 +23,7 @@ def without_keys(address: str) -> str:
         lambda one: one[0].removesuffix(one[2]) + HIDDEN if _NAME_OF_KEY.search(one[1]) else one[0],
         masked(address, digits=0),
     )
-    return _UUID.sub(HIDDEN, _RANDOM.sub(HIDDEN, address))
+    return UUID.sub(HIDDEN, _RANDOM.sub(HIDDEN, address))
 
 
 def without(text: str, secrets: list[str]) -> str:
